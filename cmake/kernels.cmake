@@ -1,0 +1,1 @@
+# Chooses the instruction sets whose kernels are built, and the flags of each.

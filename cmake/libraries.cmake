@@ -1,0 +1,21 @@
+# Finds the libraries Yoke can use. Each one found defines YK_HAVE_<NAME> for the file that wraps it.
+set(THREADS_PREFER_PTHREAD_FLAG ON)
+find_package(Threads REQUIRED)
+add_library(yoke_libraries INTERFACE)
+target_link_libraries(yoke_libraries INTERFACE Threads::Threads m ${CMAKE_DL_LIBS})
+
+function(yoke_optional_library name header library package feature)
+  find_path(${name}_INCLUDE_DIR ${header})
+  find_library(${name}_LIBRARY ${library})
+  if(${name}_INCLUDE_DIR AND ${name}_LIBRARY AND NOT YOKE_WITHOUT_${name})
+    target_include_directories(yoke_libraries SYSTEM INTERFACE ${${name}_INCLUDE_DIR})
+    target_link_libraries(yoke_libraries INTERFACE ${${name}_LIBRARY})
+    target_compile_definitions(yoke_libraries INTERFACE YK_HAVE_${name})
+  else()
+    message(STATUS "Building without ${feature}: install ${package} to have it")
+  endif()
+endfunction()
+
+yoke_optional_library(ZLIB zlib.h z zlib1g-dev "gzip input")
+yoke_optional_library(ZSTD zstd.h zstd libzstd-dev "zstd input")
+yoke_optional_library(JANSSON jansson.h jansson libjansson-dev "model files")

@@ -1,0 +1,111 @@
+/* A data set: numbered rows of numbers, read from files or borrowed, held as blocks. */
+#ifndef YOKE_DATASET_H
+#define YOKE_DATASET_H
+
+#include "yoke/runtime.h"
+
+typedef struct yk_dataset yk_dataset;
+
+typedef enum yk_missing {
+    YK_MISSING_ERROR,
+    YK_MISSING_DROP, /* leave the row out; see yk_dataset_source_rows() */
+    YK_MISSING_MEAN  /* use the mean of the column's other values */
+} yk_missing;
+
+typedef enum yk_header {
+    YK_HEADER_GUESS,
+    YK_HEADER_YES,
+    YK_HEADER_NO
+} yk_header;
+
+/* A column is given by its name, or by its number counted from 0. */
+typedef struct yk_dataset_options {
+    size_t size;
+    const char *columns;       /* the features, as in "a,b,4-7"; NULL for all but id and target */
+    const char *id_column;     /* text that names each row */
+    const char *id_file;       /* or a file with one id per row */
+    const char *target_column; /* what is to be predicted */
+    const char *target_file;   /* or a file with one target per row */
+    bool target_optional;      /* input without `target_column` is no error */
+    bool numeric_target;       /* read the target as numbers, not as text */
+    yk_missing missing;
+    yk_header header;
+    char delimiter; /* 0 to guess */
+    bool float32;   /* round float64 and text to float32 */
+    /* Map files where their bytes can be used as they are. Faster, but a file that shrinks then
+     * raises SIGBUS, which the caller must handle. */
+    bool map_files;
+    /* If set, and the input names its columns, the features are these, in this order. */
+    const char *const *feature_names;
+    int64_t feature_count;
+} yk_dataset_options;
+
+#define YK_DATASET_OPTIONS ((yk_dataset_options){.size = sizeof(yk_dataset_options)})
+
+/* Opens files and folders as one data set; "-" is standard input. Plain binary files are read
+ * later, as their blocks are used, and it is the job that finds a NaN or an infinity in them. Text,
+ * compressed files and pipes are parsed now, in parallel, into blocks that spill under the budget.
+ * A data set has at least one row and one column. `options` may be NULL. */
+YK_API yk_status yk_dataset_open(yk_runtime *runtime, const char *const *paths, size_t count,
+                                 const yk_dataset_options *options, yk_dataset **dataset);
+
+/* Wraps the caller's row-major array of YK_BLOCK_F32 or YK_BLOCK_F64 without a copy. */
+YK_API yk_status yk_dataset_borrow(yk_runtime *runtime, const void *values, yk_block_type type,
+                                   int64_t rows, int64_t columns, yk_dataset **dataset);
+
+/* Makes a data set of dense blocks whose positions follow on from 0, and retains them. */
+YK_API yk_status yk_dataset_from_blocks(yk_runtime *runtime, yk_block *const *blocks, int64_t count,
+                                        yk_dataset **dataset);
+
+/* NULL is ignored. */
+YK_API void yk_dataset_close(yk_dataset *dataset);
+
+YK_API int64_t yk_dataset_rows(const yk_dataset *dataset);
+YK_API int64_t yk_dataset_columns(const yk_dataset *dataset);
+
+/* What messages call the data set: its first path as given, or "the array". */
+YK_API const char *yk_dataset_name(const yk_dataset *dataset);
+
+/* The features' names, or NULL if the input has none. */
+YK_API const char *const *yk_dataset_feature_names(const yk_dataset *dataset);
+
+/* The rows in order, as blocks that are never empty. Each is YK_BLOCK_F32 if its file's type fits
+ * in a float exactly and otherwise YK_BLOCK_F64, and its bytes are aligned for that type. */
+YK_API int64_t yk_dataset_block_count(const yk_dataset *dataset);
+YK_API yk_block *yk_dataset_block(const yk_dataset *dataset, int64_t index);
+
+/* How many rows of `row_bytes` make a block under this runtime's budget: 1 to 65,536. */
+YK_API int64_t yk_dataset_block_rows(yk_runtime *runtime, size_t row_bytes);
+
+/* Copies the given rows, in any order and with repeats, to `values`. Pins one block at a time. */
+YK_API yk_status yk_dataset_gather(const yk_dataset *dataset, const int64_t *rows, int64_t count,
+                                   double *values);
+
+/* Writes where a value came from, such as "part-2.npy: row 17, column 3", for a message. */
+YK_API void yk_dataset_locate(const yk_dataset *dataset, int64_t row, int64_t column, char *text,
+                              size_t size);
+
+/* The rows of the input, dropped ones included, and the numbers that the given rows have there. */
+YK_API int64_t yk_dataset_source_row_count(const yk_dataset *dataset);
+YK_API yk_status yk_dataset_source_rows(const yk_dataset *dataset, const int64_t *rows,
+                                        int64_t count, int64_t *numbers);
+
+/* The columns that go with the features. */
+typedef enum yk_field {
+    YK_FIELD_ID,
+    YK_FIELD_TARGET
+} yk_field;
+
+YK_API bool yk_dataset_has(const yk_dataset *dataset, yk_field field);
+
+/* Gives the text of a field for the given rows, in any order and with repeats, as one allocation
+ * to be freed with yk_memory_free(): `count` pointers, then the strings they point to. Numbers
+ * from a binary file are spelled in their shortest form. */
+YK_API yk_status yk_dataset_gather_text(const yk_dataset *dataset, yk_field field,
+                                        const int64_t *rows, int64_t count, const char ***texts);
+
+/* Gives the targets of a data set opened with `numeric_target`. */
+YK_API yk_status yk_dataset_gather_targets(const yk_dataset *dataset, const int64_t *rows,
+                                           int64_t count, double *targets);
+
+#endif

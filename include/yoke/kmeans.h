@@ -1,0 +1,62 @@
+/* Exact k-means: Lloyd's answer, whatever the threads, instruction set or memory budget. */
+#ifndef YOKE_KMEANS_H
+#define YOKE_KMEANS_H
+
+#include "yoke/dataset.h"
+#include "yoke/matches.h"
+
+typedef enum yk_kmeans_init {
+    YK_INIT_AUTO,     /* k-means++, or its scalable form where k passes would be too slow */
+    YK_INIT_GREEDY,   /* always greedy k-means++, as in scikit-learn */
+    YK_INIT_SCALABLE, /* always the scalable form, k-means|| */
+    YK_INIT_RANDOM,   /* k different rows */
+    YK_INIT_GIVEN     /* the rows of `centers` */
+} yk_kmeans_init;
+
+typedef struct yk_kmeans_options {
+    size_t size;
+    int64_t k;
+    yk_kmeans_init init;
+    const yk_dataset *centers; /* k rows, for YK_INIT_GIVEN */
+    int64_t restarts;          /* the run with the lowest inertia is kept */
+    int64_t max_iter;
+    /* Stop once the centres' squared moves sum to at most this share of the columns' mean
+     * variance. With 0, stop only when no row changes cluster. */
+    double tol;
+    int64_t sample; /* fit on this many random rows and label all; 0 to fit on all */
+    bool spherical; /* scale rows and centres to unit length */
+    uint64_t seed;
+} yk_kmeans_options;
+
+#define YK_KMEANS_OPTIONS \
+    ((yk_kmeans_options){ \
+        .size = sizeof(yk_kmeans_options), .restarts = 1, .max_iter = 300, .tol = 1e-4})
+
+/* A fitted model. The library allocates it, outside the budget; read it, and do not write to it. */
+typedef struct yk_kmeans_model {
+    int64_t k; /* fewer than was asked for if the data has fewer distinct rows */
+    int64_t columns;
+    bool spherical;
+    double *centers;      /* k × columns */
+    int64_t *sizes;       /* the rows labelled with each centre */
+    char **feature_names; /* NULL if the input had none */
+    double inertia;       /* the sum over all rows of the squared distance to their centre */
+    int64_t iterations;
+    bool converged;
+} yk_kmeans_model;
+
+/* Clusters `data`. `labels`, which may be NULL, gets each row's nearest centre among the model's
+ * and the Euclidean distance to it. */
+YK_API yk_status yk_kmeans_fit(yk_runtime *runtime, const yk_dataset *data,
+                               const yk_kmeans_options *options, const yk_match_sink *labels,
+                               yk_kmeans_model **model);
+
+/* Labels `data` with a model's centres. `labels` and `inertia` may be NULL. */
+YK_API yk_status yk_kmeans_predict(yk_runtime *runtime, const yk_kmeans_model *model,
+                                   const yk_dataset *data, const yk_match_sink *labels,
+                                   double *inertia);
+
+/* NULL is ignored. */
+YK_API void yk_kmeans_model_free(yk_kmeans_model *model);
+
+#endif

@@ -1,0 +1,76 @@
+/* A runtime: the lanes, the policy and the memory budget that graphs and jobs run on. */
+#ifndef YOKE_RUNTIME_H
+#define YOKE_RUNTIME_H
+
+#include "yoke/memory.h"
+
+#include <stdbool.h>
+
+typedef struct yk_runtime yk_runtime;
+
+typedef enum yk_message_level {
+    YK_NOTE,
+    YK_WARNING
+} yk_message_level;
+
+/* How far a job has come. `done` starts again from 0 when the stage or the round changes. */
+typedef struct yk_progress {
+    const char *stage; /* "reading", "seeding", "clustering", "searching", ... */
+    const char *unit;  /* what is counted: "bytes", "rows", "centres", "pairs" */
+    int64_t done;
+    int64_t total;  /* 0 if unknown */
+    int64_t round;  /* counted from 1; 0 in a stage without rounds */
+    int64_t rounds; /* the most there can be */
+} yk_progress;
+
+/* Like every options struct, this begins with its own size so that it can grow. Start from its
+ * YK_..._OPTIONS macro, which holds the defaults. */
+typedef struct yk_runtime_options {
+    size_t size;
+    int threads;           /* CPU lanes; 0 for as many as affinity and the cgroup allow */
+    size_t memory;         /* bytes; 0 for a share of what is free within the cgroup */
+    const char *spill_dir; /* NULL for a temporary folder that is on a disk */
+    const char *policy;    /* NULL for the default */
+    /* Either may be NULL. They are called from any thread, one call at a time. */
+    void (*on_message)(void *context, yk_message_level level, const char *text);
+    void (*on_progress)(void *context, const yk_progress *progress);
+    void *context;
+} yk_runtime_options;
+
+#define YK_RUNTIME_OPTIONS ((yk_runtime_options){.size = sizeof(yk_runtime_options)})
+
+/* Totals since the runtime was made. Set `size` before asking. */
+typedef struct yk_runtime_stats {
+    size_t size;
+    int64_t tasks; /* committed */
+    size_t peak_memory;
+    uint64_t spilled_bytes;
+} yk_runtime_stats;
+
+/* `options` may be NULL. No thread starts until a graph has work for it. */
+YK_API yk_status yk_runtime_create(const yk_runtime_options *options, yk_runtime **runtime);
+
+/* Everything made with the runtime must have been released. NULL is ignored. */
+YK_API void yk_runtime_destroy(yk_runtime *runtime);
+
+YK_API yk_memory *yk_runtime_memory(yk_runtime *runtime);
+
+/* How many tasks can run at once. */
+YK_API int yk_runtime_lanes(const yk_runtime *runtime);
+
+YK_API void yk_runtime_read_stats(yk_runtime *runtime, yk_runtime_stats *stats);
+
+/* Makes running and later work end with YK_ECANCELLED, until yk_runtime_resume(). Safe to call
+ * from a signal handler. */
+YK_API void yk_runtime_cancel(yk_runtime *runtime);
+YK_API void yk_runtime_resume(yk_runtime *runtime);
+
+/* YK_ECANCELLED once the runtime is cancelled. For long loops outside tasks. */
+YK_API yk_status yk_runtime_check(const yk_runtime *runtime);
+
+/* How a job reaches `on_message` and `on_progress`. */
+YK_API void yk_runtime_say(yk_runtime *runtime, yk_message_level level, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+YK_API void yk_runtime_report(yk_runtime *runtime, const yk_progress *progress);
+
+#endif

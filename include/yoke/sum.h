@@ -1,0 +1,59 @@
+/* The summation form: map each term to a partial result, merge the partial results, and repeat. */
+#ifndef YOKE_SUM_H
+#define YOKE_SUM_H
+
+#include "yoke/runtime.h"
+#include "yoke/task.h"
+
+#define YK_TERM_INPUTS 4
+#define YK_SUM_SIDES 4
+
+/* What one term's task needs. Room for all of it is reserved before the task starts. */
+typedef struct yk_term {
+    yk_block *inputs[YK_TERM_INPUTS]; /* any may be NULL */
+    unsigned last_use;                /* bit i: inputs[i] is not worth caching afterwards */
+    size_t scratch_bytes;
+    size_t output_bytes; /* a bound on the total of the blocks it emits, all on port 0 */
+} yk_term;
+
+/* What may change from round to round. */
+typedef struct yk_sum_round {
+    int64_t terms;
+    yk_block *sides[YK_SUM_SIDES]; /* read by every task; any may be NULL */
+} yk_sum_round;
+
+typedef enum yk_merge_mode {
+    YK_MERGE_SERIAL,    /* one at a time, in any order */
+    YK_MERGE_ORDERED,   /* one at a time, in the order of the terms */
+    YK_MERGE_CONCURRENT /* many at a time; `merge` does its own locking */
+} yk_merge_mode;
+
+typedef struct yk_sum {
+    size_t size;
+    const char *name;
+    void *context;
+    yk_sum_round first;
+    yk_merge_mode merge_mode;
+
+    /* Fills `needs`, which starts zeroed, once per term and round. It must be quick, and may run
+     * beside the `map` and `merge` of other terms. The pattern retains the inputs. */
+    void (*describe)(void *context, int64_t term, yk_term *needs);
+
+    /* Computes a term's partial result into its scratch and outputs, and changes nothing else, so
+     * that it can run again: returning YK_ERETRY asks for that. */
+    yk_status (*map)(void *context, yk_task *task, int64_t term);
+
+    /* Adds a partial result to the total: exactly once per term and round, after `map` succeeded,
+     * while the task still holds its inputs, scratch and outputs. A failure ends the run. */
+    yk_status (*merge)(void *context, yk_task *task, int64_t term);
+
+    /* Optional. Called on the thread of yk_sum_run() when a round's terms have all merged; it may
+     * run other sums and graphs. `next` starts as the round just ended; setting its `terms` to 0
+     * ends the run. The side blocks of the round just ended are no longer held. */
+    yk_status (*advance)(void *context, yk_sum_round *next);
+} yk_sum;
+
+/* Runs a sum to its end. The calling thread works as one of the lanes. */
+YK_API yk_status yk_sum_run(yk_runtime *runtime, const yk_sum *sum);
+
+#endif

@@ -1,0 +1,32 @@
+/* What an operator's functions can ask of the task that runs them. */
+#ifndef YOKE_TASK_H
+#define YOKE_TASK_H
+
+#include "yoke/memory.h"
+
+typedef struct yk_task yk_task;
+
+/* The task's input blocks and their bytes, which stay pinned until it has committed. Both give
+ * NULL for an input that is absent. */
+YK_API yk_block *yk_task_input(const yk_task *task, int index);
+YK_API const void *yk_task_input_data(const yk_task *task, int index);
+
+/* The bytes of a side input. */
+YK_API const void *yk_task_side_data(const yk_task *task, int index);
+
+/* The scratch that was declared for the task: aligned to 64 bytes, not cleared, and kept until the
+ * task has committed. */
+YK_API void *yk_task_scratch(const yk_task *task);
+
+/* Makes an output block on `port`, out of the room that was declared for the task, and gives its
+ * bytes to fill. It leaves the task on commit, and is discarded if the task fails. */
+YK_API yk_status yk_task_emit(yk_task *task, int port, const yk_block_info *info, void **data);
+
+/* The blocks emitted so far, in order, or NULL past the last. Retain one to keep it. */
+YK_API yk_block *yk_task_output(const yk_task *task, int index);
+
+/* YK_ECANCELLED once the task's result is no longer wanted. Cheap; a long task should call it
+ * every few milliseconds and return what it gives. */
+YK_API yk_status yk_task_check(const yk_task *task);
+
+#endif

@@ -1,0 +1,15 @@
+/* The monotonic clock. */
+#ifndef YK_BASE_CLOCK_H
+#define YK_BASE_CLOCK_H
+
+#include <time.h>
+
+/* Seconds since an arbitrary moment. */
+static inline double yk_clock_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+#endif

@@ -1,0 +1,36 @@
+/* Status texts and the per-thread error message. */
+#include "yoke/status.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    MESSAGE_BYTES = 2048
+};
+
+static _Thread_local char message[MESSAGE_BYTES];
+
+const char *yk_status_text(yk_status status)
+{
+#define STATUS_TEXT(name, text) text,
+    static const char *const texts[] = {YK_STATUS_TABLE(STATUS_TEXT)};
+#undef STATUS_TEXT
+    return (size_t)status < sizeof texts / sizeof *texts ? texts[status] : "unknown status";
+}
+
+const char *yk_error_message(void)
+{
+    return message;
+}
+
+void yk_error_set(const char *format, ...)
+{
+    char text[MESSAGE_BYTES]; /* the arguments may point into `message` */
+    va_list arguments;
+    va_start(arguments, format);
+    if (vsnprintf(text, sizeof text, format, arguments) < 0)
+        text[0] = '\0';
+    va_end(arguments);
+    memcpy(message, text, strlen(text) + 1);
+}

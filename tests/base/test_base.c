@@ -1,0 +1,51 @@
+/* Messages, options structs and whole-file reads. */
+#include "testing.h"
+
+#include "base/file.h"
+#include "base/util.h"
+
+#include <stdio.h>
+
+static void a_message_can_quote_the_last_one(void **state)
+{
+    assert_int_equal(YK_FAIL(YK_EINPUT, "row %d", 3), YK_EINPUT);
+    yk_error_set("a.csv: %s", yk_error_message());
+    assert_string_equal(yk_error_message(), "a.csv: row 3");
+}
+
+static void options_structs_can_grow(void **state)
+{
+    struct older {
+        size_t size, a;
+    } older = {sizeof older, 7};
+    struct newer {
+        size_t size, a, b;
+    } newer = {sizeof newer, 1, 2};
+    assert_ok(yk_options_copy(&newer, sizeof newer, &older));
+    assert_int_equal(newer.a, 7);
+    assert_int_equal(newer.b, 2);
+    assert_fails(yk_options_copy(&older, sizeof older, &newer), YK_EINVAL, "upgrade");
+    newer.size = 0;
+    assert_fails(yk_options_copy(&older, sizeof older, &newer), YK_EINVAL, "size");
+}
+
+static void a_short_file_is_named(void **state)
+{
+    FILE *file = tmpfile();
+    char text[4] = "";
+    assert_ok(yk_file_write_at(fileno(file), "f", "abc", 3, 0));
+    assert_ok(yk_file_read_at(fileno(file), "f", text, 2, 1));
+    assert_string_equal(text, "bc");
+    assert_fails(yk_file_read_at(fileno(file), "f", text, 3, 1), YK_EINPUT, "f: the file ends");
+    fclose(file);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_message_can_quote_the_last_one),
+        cmocka_unit_test(options_structs_can_grow),
+        cmocka_unit_test(a_short_file_is_named),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
