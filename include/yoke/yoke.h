@@ -1,0 +1,15 @@
+/* All of Yoke's public interface. Each header also stands alone, in C and in C++. */
+#ifndef YOKE_YOKE_H
+#define YOKE_YOKE_H
+
+#include "yoke/dataset.h"
+#include "yoke/kmeans.h"
+#include "yoke/knn.h"
+#include "yoke/matches.h"
+#include "yoke/memory.h"
+#include "yoke/runtime.h"
+#include "yoke/status.h"
+#include "yoke/sum.h"
+#include "yoke/task.h"
+
+#endif
