@@ -30,7 +30,7 @@ typedef struct yk_dataset_options {
     bool numeric_target;       /* read the target as numbers, not as text */
     yk_missing missing;
     yk_header header;
-    char delimiter; /* 0 to guess */
+    char delimiter; /* 0 to guess; ' ' for runs of spaces and tabs */
     bool float32;   /* round float64 and text to float32 */
     /* Map files where their bytes can be used as they are. Faster, but a file that shrinks then
      * raises SIGBUS, which the caller must handle. */
@@ -38,6 +38,11 @@ typedef struct yk_dataset_options {
     /* If set, and the input names its columns, the features are these, in this order. */
     const char *const *feature_names;
     int64_t feature_count;
+    /* "npy", "fvecs", "bvecs", "ivecs", "fbin", "u8bin", "i8bin", "idx", "csv" or "tsv"; NULL to
+     * tell from content and name. It does not apply to `id_file` and `target_file`. */
+    const char *format;
+    /* Open a table whatever its cells hold: text and missing values become NaN and are counted. */
+    bool describe_only;
 } yk_dataset_options;
 
 #define YK_DATASET_OPTIONS ((yk_dataset_options){.size = sizeof(yk_dataset_options)})
@@ -107,5 +112,45 @@ YK_API yk_status yk_dataset_gather_text(const yk_dataset *dataset, yk_field fiel
 /* Gives the targets of a data set opened with `numeric_target`. */
 YK_API yk_status yk_dataset_gather_targets(const yk_dataset *dataset, const int64_t *rows,
                                            int64_t count, double *targets);
+
+/* What was understood of one input file. */
+typedef struct yk_file_info {
+    const char *path;        /* as given, or "standard input" */
+    const char *format;      /* as the `format` option spells it, or "empty" */
+    const char *compression; /* "gzip", "zstd" or NULL */
+    const char *value_type;  /* "float32", "uint8", ...; "text" for a table */
+    bool fortran_order;
+    bool big_endian;
+    int64_t rows;    /* dropped ones included */
+    int64_t columns; /* all of them, not only the features */
+    char delimiter;  /* 0 unless it is a table of several columns; ' ' for runs of spaces */
+    bool header;
+    bool index_column; /* column 0 is the unnamed index of pandas or R, and not a feature */
+} yk_file_info;
+
+/* The files in the order of their rows, without id and target files; none for a borrowed array. */
+YK_API int64_t yk_dataset_file_count(const yk_dataset *dataset);
+YK_API const yk_file_info *yk_dataset_file(const yk_dataset *dataset, int64_t index);
+
+#define YK_SAMPLE_ROWS 10
+
+/* What one feature of a table holds. */
+typedef struct yk_column_info {
+    const char *name; /* NULL without a header */
+    int64_t number;   /* in the first file */
+    int64_t missing;  /* how many cells are empty, NA or the like */
+    int64_t text;     /* how many are neither that nor a finite number; 0 in a numeric column */
+    const char *samples[YK_SAMPLE_ROWS]; /* its first cells as written; NULL past the last */
+} yk_column_info;
+
+/* NULL unless the input is a table opened with `describe_only`. An array's first rows come from
+ * yk_dataset_gather(). */
+YK_API const yk_column_info *yk_dataset_column(const yk_dataset *dataset, int64_t column);
+
+/* Calls `visit` with each file that yk_dataset_open() would read for these paths, in order, until
+ * one call fails. */
+YK_API yk_status yk_dataset_list_files(const char *const *paths, size_t count,
+                                       yk_status (*visit)(void *context, const char *path),
+                                       void *context);
 
 #endif
