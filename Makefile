@@ -1,0 +1,34 @@
+# The everyday commands. CMake does the building; CONTRIBUTING.md has the details.
+BUILD ?= build
+JOBS ?= $(shell nproc 2>/dev/null || echo 2)
+export YOKE_BUILD := $(abspath $(BUILD))
+export CMAKE_BUILD_PARALLEL_LEVEL := $(JOBS)
+export CMAKE_FLAGS
+MAKEFLAGS += --no-print-directory
+
+.PHONY: all demo test lint bench bench-scale clean help
+.NOTPARALLEL:
+
+all: ## Build build/yoke and all else whose libraries are there; installs nothing
+	@scripts/build.sh
+
+demo: ## Install what is missing, build, then cluster and search Fashion-MNIST
+	@scripts/demo.sh
+
+test: ## Install what is missing, build, and run every test
+	@scripts/test.sh
+
+lint: ## Check the format and run the linters
+	@scripts/lint.sh
+
+bench: ## Time Yoke beside FAISS, scikit-learn and StarPU; ARGS=--help lists the options
+	@scripts/bench.sh $(ARGS)
+
+bench-scale: ## Measure memory and time on 4 GiB of input under a budget of 256 MiB
+	@scripts/bench.sh --suite scale $(ARGS)
+
+clean: ## Remove the build folder, with its Python environments and generated data
+	rm -rf "$(BUILD)"
+
+help: ## Show this list
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' Makefile

@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Runs the C tests under sanitizers: `scripts/sanitize.sh address,undefined [CTEST OPTION..]`.
+source "$(dirname "$0")/common.sh"
+
+(($#)) || die "name the sanitizers, such as address,undefined or thread"
+folder=$YOKE_BUILD/sanitize-${1//,/-}
+
+# gcc 12's sanitizers crash at start-up under the address randomisation of newer kernels.
+if [[ -z ${YOKE_FIXED_ADDRESSES:-} ]] && setarch "$(uname -m)" -R true 2>/dev/null; then
+    YOKE_FIXED_ADDRESSES=1 exec setarch "$(uname -m)" -R scripts/sanitize.sh "$@"
+fi
+
+configure "$folder" -DYOKE_SANITIZE="$1" -DCMAKE_C_FLAGS_RELEASE=-O1
+build "$folder" test_programs
+# Tests ask for impossible amounts of memory, and expect an error rather than an abort.
+export ASAN_OPTIONS=allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1
+export TSAN_OPTIONS=allocator_may_return_null=1:halt_on_error=1
+YOKE_TEST_QUICK=1 run_c_tests "$folder" "${@:2}"
