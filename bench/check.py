@@ -15,7 +15,8 @@ Doubles = NDArray[np.float64]
 # Two float64 sums of the same terms in different orders agree far more closely than this.
 ROUNDING = 1e-11
 # scikit-learn works in float32, so rows near a border go the other way and the runs drift apart.
-DRIFT = 2e-3
+# Its own Lloyd and Elkan differ by up to 3e-5 on these rows.
+DRIFT = 5e-4
 SAMPLED_QUERIES = 64
 SAMPLED_ROWS = 4096
 SPARE_CANDIDATES = 32

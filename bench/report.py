@@ -42,11 +42,14 @@ def heading(machine: Mapping[str, Any], notes: Mapping[str, str]) -> str:
 
 
 def _cells(result: Result, peers: Sequence[str]) -> list[str]:
-    timings = [result.yoke, *result.peers.values()]
-    rounds = next((f", {each.rounds} rounds" for each in timings if each and each.rounds), "")
-    ratio = "FAILED" if result.error else f"{result.ratio:.2f}×" if result.ratio else ""
-    times = [duration(result.yoke), *(duration(result.peers.get(peer)) for peer in peers)]
-    return [result.name, result.shape + rounds, *times, ratio]
+    timings = [result.yoke, *(result.peers.get(peer) for peer in peers)]
+    rounds = next((timing.rounds for timing in timings if timing), None)
+    cells = [result.name, f"{result.shape}, {rounds} rounds" if rounds else result.shape]
+    for timing in timings:
+        # In float32 a peer may see convergence sooner, and keeps the time that saves it.
+        fewer = f" ({timing.rounds} rounds)" if timing and timing.rounds != rounds else ""
+        cells.append(duration(timing) + fewer)
+    return [*cells, "FAILED" if result.error else f"{result.ratio:.2f}×" if result.ratio else ""]
 
 
 def _targets(group: Group, results: Sequence[Result]) -> str:
