@@ -7,9 +7,11 @@
 #include "yoke/knn.h"
 #include "yoke/matches.h"
 #include "yoke/memory.h"
+#include "yoke/model_file.h"
 #include "yoke/runtime.h"
 #include "yoke/status.h"
 #include "yoke/sum.h"
 #include "yoke/task.h"
+#include "yoke/vote.h"
 
 #endif

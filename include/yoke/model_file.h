@@ -1,0 +1,13 @@
+/* Models on disk, as safetensors files. A build without Jansson gives YK_EUNSUPPORTED. */
+#ifndef YOKE_MODEL_FILE_H
+#define YOKE_MODEL_FILE_H
+
+#include "yoke/kmeans.h"
+
+/* The file appears whole or not at all, and the same model always gives the same bytes. */
+YK_API yk_status yk_kmeans_model_save(const yk_kmeans_model *model, const char *path);
+
+/* Gives a model for yk_kmeans_model_free(). A damaged or newer file is YK_EINPUT. */
+YK_API yk_status yk_kmeans_model_load(const char *path, yk_kmeans_model **model);
+
+#endif

@@ -1,0 +1,46 @@
+/* CSV cells, quoted as RFC 4180 has it. */
+#include "io/csv_writer.h"
+
+#include "io/number_format.h"
+
+#include <string.h>
+
+static void put_quoted(yk_output *output, const char *text)
+{
+    yk_output_write(output, "\"", 1);
+    for (const char *quote; (quote = strchr(text, '"')); text = quote + 1) {
+        yk_output_write(output, text, (size_t)(quote - text));
+        yk_output_write(output, "\"\"", 2);
+    }
+    yk_output_write(output, text, strlen(text));
+    yk_output_write(output, "\"", 1);
+}
+
+void yk_csv_put_text(yk_output *output, const char *text, yk_csv_end end)
+{
+    /* Readers guess other delimiters, and trim spaces. */
+    const size_t plain = strcspn(text, ",\"\r\n\t;|");
+    if (!plain || text[plain] || text[0] == ' ' || text[plain - 1] == ' ')
+        put_quoted(output, text);
+    else
+        yk_output_write(output, text, plain);
+    yk_output_write(output, &(char){(char)end}, 1);
+}
+
+static void end_number(yk_output *output, char *text, size_t length, yk_csv_end end)
+{
+    text[length] = (char)end;
+    yk_output_advance(output, length + 1);
+}
+
+void yk_csv_put_integer(yk_output *output, int64_t value, yk_csv_end end)
+{
+    char *text = yk_output_reserve(output, YK_NUMBER_BYTES);
+    end_number(output, text, yk_format_integer(value, text), end);
+}
+
+void yk_csv_put_double(yk_output *output, double value, yk_csv_end end)
+{
+    char *text = yk_output_reserve(output, YK_NUMBER_BYTES);
+    end_number(output, text, yk_format_double(value, text), end);
+}
