@@ -35,8 +35,9 @@ typedef struct yk_sum {
     yk_sum_round first;
     yk_merge_mode merge_mode;
 
-    /* Fills `needs`, which starts zeroed, once per term and round. It must be quick, and may run
-     * beside the `map` and `merge` of other terms. The pattern retains the inputs. */
+    /* Fills `needs`, which starts zeroed, once per term and round. It must be quick, must not
+     * allocate under the budget or pin, and may run beside the `map` and `merge` of other terms.
+     * The pattern retains the inputs. */
     void (*describe)(void *context, int64_t term, yk_term *needs);
 
     /* Computes a term's partial result into its scratch and outputs, and changes nothing else, so
@@ -53,7 +54,8 @@ typedef struct yk_sum {
     yk_status (*advance)(void *context, yk_sum_round *next);
 } yk_sum;
 
-/* Runs a sum to its end. The calling thread works as one of the lanes. */
+/* Runs a sum to its end. The calling thread works as one of the lanes, so it must not be inside
+ * one of this runtime's tasks. If several terms' `map` fail, the error is that of the first. */
 YK_API yk_status yk_sum_run(yk_runtime *runtime, const yk_sum *sum);
 
 #endif

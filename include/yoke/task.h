@@ -6,6 +6,16 @@
 
 typedef struct yk_task yk_task;
 
+/* The task's number among its operator's tasks of this round, from 0: a source's split. */
+YK_API int64_t yk_task_index(const yk_task *task);
+
+/* Which copy of a stateful operator it belongs to, from 0. */
+YK_API int yk_task_copy(const yk_task *task);
+
+/* How many blocks were routed to it, and the port by which one came, or -1 for another input. */
+YK_API int yk_task_routed(const yk_task *task);
+YK_API int yk_task_input_port(const yk_task *task, int index);
+
 /* The task's input blocks and their bytes, which stay pinned until it has committed. Both give
  * NULL for an input that is absent. */
 YK_API yk_block *yk_task_input(const yk_task *task, int index);
@@ -21,6 +31,12 @@ YK_API void *yk_task_scratch(const yk_task *task);
 /* Makes an output block on `port`, out of the room that was declared for the task, and gives its
  * bytes to fill. It leaves the task on commit, and is discarded if the task fails. */
 YK_API yk_status yk_task_emit(yk_task *task, int port, const yk_block_info *info, void **data);
+
+/* Emits a block that exists already, such as an input, without copying it or using any room. */
+YK_API yk_status yk_task_forward(yk_task *task, int port, yk_block *block);
+
+/* Tells that this is the last task of a source whose splits were unknown. */
+YK_API void yk_task_end_stream(yk_task *task);
 
 /* The blocks emitted so far, in order, or NULL past the last. Retain one to keep it. */
 YK_API yk_block *yk_task_output(const yk_task *task, int index);

@@ -1,0 +1,144 @@
+/* Graphs: operators joined by routes, which a runtime runs one round at a time.
+ *
+ *     const yk_operator reader = {.size = sizeof reader, .name = "read", .outputs = 1,
+ *                                 .splits = 100, .output_bytes = 4096,
+ *                                 .variants = {YK_CPU_VARIANT(.run = read_split)}};
+ *     const yk_operator writer = {.size = sizeof writer, .name = "write", .inputs = 1,
+ *                                 .copies = 1, .ordered = 1 << 0,
+ *                                 .variants = {YK_CPU_VARIANT(.run = write_block)}};
+ *     YK_TRY(yk_graph_add(graph, &reader, &from));
+ *     YK_TRY(yk_graph_add(graph, &writer, &to));
+ *     YK_TRY(yk_graph_connect(from, 0, YK_ROUTE_GATHER, to, 0));
+ *     YK_TRY(yk_graph_run(graph));
+ *
+ * One thread at a time uses a graph. Any number of graphs may run on a runtime at once. */
+#ifndef YOKE_GRAPH_H
+#define YOKE_GRAPH_H
+
+#include "yoke/runtime.h"
+#include "yoke/task.h"
+
+#define YK_MAX_PORTS 32
+#define YK_MAX_VARIANTS 4
+#define YK_MAX_SIDES 4
+#define YK_MAX_COMPANIONS 4
+
+/* How often a stateless task may fail with YK_ERETRY before the run does, with YK_EFAILED. */
+#define YK_MAX_ATTEMPTS 8
+
+/* The `splits` of a source that cannot seek. It runs until it calls yk_task_end_stream(). */
+#define YK_SPLITS_UNKNOWN (-1)
+
+typedef struct yk_graph yk_graph;
+
+/* An operator in its place in a graph, which owns it. */
+typedef struct yk_node yk_node;
+
+typedef enum yk_device_kind {
+    YK_DEVICE_CPU
+} yk_device_kind;
+
+/* An operator's code for one kind of device. */
+typedef struct yk_variant {
+    size_t size;
+    yk_device_kind device;
+    /* Does one task. If the operator is stateless, this must change nothing but the task's scratch
+     * and outputs, so that it can run again: returning YK_ERETRY asks for that. */
+    yk_status (*run)(void *context, yk_task *task);
+    /* Optional, for a stateful stream operator: each copy's last task of a round, without input. */
+    yk_status (*finish)(void *context, yk_task *task);
+} yk_variant;
+
+#define YK_CPU_VARIANT(...) \
+    (&(const yk_variant){.size = sizeof(yk_variant), .device = YK_DEVICE_CPU, __VA_ARGS__})
+
+typedef enum yk_operator_mode {
+    YK_STREAM, /* a task for each block, as it arrives */
+    YK_BATCH   /* a task for each copy, with all its blocks, once the inputs have closed */
+} yk_operator_mode;
+
+typedef enum yk_commit_mode {
+    YK_COMMIT_SERIAL,    /* one at a time, in any order */
+    YK_COMMIT_ORDERED,   /* one at a time, in stream order */
+    YK_COMMIT_CONCURRENT /* many at a time; `commit` does its own locking */
+} yk_commit_mode;
+
+/* What one task needs beside the blocks routed to it. All of it is reserved before it starts. */
+typedef struct yk_needs {
+    /* More inputs, numbered after the routed ones. The engine retains them. Any may be NULL. */
+    yk_block *companions[YK_MAX_COMPANIONS];
+    unsigned last_use; /* bit i: input i is not worth caching afterwards */
+    size_t scratch_bytes;
+    size_t output_bytes; /* a bound on the total of the blocks it emits */
+} yk_needs;
+
+typedef struct yk_operator {
+    size_t size;
+    const char *name; /* for messages */
+    void *context;    /* given to every function below, and to the variants' */
+    const yk_variant *variants[YK_MAX_VARIANTS];
+
+    int inputs;  /* ports; with none it is a source, and has a task for each split */
+    int outputs; /* ports */
+    /* Bit i: input port i takes its blocks in stream order, which is the order they would have if
+     * every task upstream ran one at a time. */
+    unsigned ordered;
+    yk_operator_mode mode;
+    /* 0 for a stateless operator, whose tasks run many at a time. Otherwise it has this many
+     * copies, each running one task at a time, with its state in `context`: see yk_task_copy(). */
+    int copies;
+    int64_t splits; /* of a source; YK_SPLITS_UNKNOWN needs `copies` to be 1 */
+    size_t
+        queue_bytes; /* producers pause while this much waits here; 0 for a share of the budget */
+
+    size_t scratch_bytes; /* what every task's `needs` starts from */
+    size_t output_bytes;
+    /* Optional. Adjusts one task's needs, once. It may look at the task's index and copy, and at
+     * the descriptions of its inputs. Scheduling waits for it, so it must be quick, and must not
+     * allocate under the budget or pin. */
+    void (*plan)(void *context, const yk_task *task, yk_needs *needs);
+
+    /* Optional. Makes a task's result count: exactly once, after it succeeded and before its
+     * outputs move on, while it still holds its inputs and scratch. A failure ends the run. */
+    yk_status (*commit)(void *context, yk_task *task);
+    yk_commit_mode commit_mode;
+} yk_operator;
+
+/* Which copies of its target a block goes to. */
+typedef enum yk_route {
+    YK_ROUTE_ANY,       /* one that is free; the only route into a stateless stream operator */
+    YK_ROUTE_KEYED,     /* the one that its key hashes to */
+    YK_ROUTE_BROADCAST, /* all of them */
+    YK_ROUTE_GATHER     /* the first */
+} yk_route;
+
+YK_API yk_status yk_graph_create(yk_runtime *runtime, yk_graph **graph);
+
+/* NULL is ignored. */
+YK_API void yk_graph_destroy(yk_graph *graph);
+
+/* Copies the operator, with its name and variants. */
+YK_API yk_status yk_graph_add(yk_graph *graph, const yk_operator *definition, yk_node **node);
+
+/* A port may have several routes: an output sends every block down each of them. An output may
+ * have none if its operator has a `commit`, which then keeps the blocks it wants. */
+YK_API yk_status yk_graph_connect(yk_node *from, int output, yk_route route, yk_node *to,
+                                  int input);
+
+/* Sets how many splits a source has in the rounds to come. */
+YK_API yk_status yk_node_set_splits(yk_node *source, int64_t splits);
+
+/* Sets a block that all of the node's tasks read in the rounds to come, or clears it with NULL.
+ * It is retained until it is replaced, and pinned during each round. */
+YK_API yk_status yk_node_set_side(yk_node *node, int index, yk_block *block);
+
+/* Fails with YK_EINVAL and the reason if the graph cannot run. */
+YK_API yk_status yk_graph_check(yk_graph *graph);
+
+/* Checks the graph and runs one round, until every source has ended and every block is used. The
+ * calling thread works as a lane, so it must not be inside one of this runtime's tasks. To iterate,
+ * change splits and sides and call this again; other graphs may run in between. If several tasks
+ * fail, the error is that of the earliest split. */
+YK_API yk_status yk_graph_run(yk_graph *graph);
+
+#endif

@@ -1,0 +1,168 @@
+/* Refuses a faulty operator, route or graph, and works out which stages must keep stream order. */
+#include "engine/engine.h"
+
+#include <inttypes.h>
+
+enum {
+    MAX_COPIES = 1 << 16
+};
+
+static yk_status require(bool holds, const yk_operator *op, const char *otherwise)
+{
+    return holds ? YK_OK : YK_FAIL(YK_EINVAL, "%s: %s", op->name, otherwise);
+}
+
+yk_status yk_check_splits(const yk_operator *op, int64_t splits)
+{
+    YK_TRY(require(op->inputs == 0 || splits == 0, op, "only a source has splits"));
+    if (splits < 0 && splits != YK_SPLITS_UNKNOWN)
+        return YK_FAIL(YK_EINVAL, "%s: it cannot have %" PRId64 " splits", op->name, splits);
+    return require(splits != YK_SPLITS_UNKNOWN || op->copies == 1, op,
+                   "a source that discovers its splits is stateful; set `copies` to 1");
+}
+
+static yk_status check_ranges(const yk_operator *op)
+{
+    if (op->inputs < 0 || op->inputs > YK_MAX_PORTS || op->outputs < 0 ||
+        op->outputs > YK_MAX_PORTS)
+        return YK_FAIL(YK_EINVAL, "%s: it may have 0 to %d ports each way", op->name, YK_MAX_PORTS);
+    if (op->copies < 0 || op->copies > MAX_COPIES)
+        return YK_FAIL(YK_EINVAL, "%s: it may have 0 to %d copies", op->name, MAX_COPIES);
+    YK_TRY(require((unsigned)op->mode <= YK_BATCH, op, "its mode is unknown"));
+    YK_TRY(require((unsigned)op->commit_mode <= YK_COMMIT_CONCURRENT, op,
+                   "its commit mode is unknown"));
+    return require((uint64_t)op->ordered >> op->inputs == 0, op,
+                   "`ordered` names an input port that it does not have");
+}
+
+yk_status yk_check_operator(const yk_operator *op, const yk_variant *cpu)
+{
+    YK_TRY(check_ranges(op));
+    YK_TRY(require(cpu->run, op, "it needs a variant with a `run` function"));
+    YK_TRY(require(!cpu->finish || (op->copies > 0 && op->mode == YK_STREAM), op,
+                   "only a stateful stream operator can have `finish`"));
+    YK_TRY(require(op->inputs > 0 || op->mode == YK_STREAM, op,
+                   "a source has no inputs to wait for, so it cannot be in batch mode"));
+    YK_TRY(require(op->inputs > 0 || op->copies <= 1, op, "a source has at most one copy"));
+    YK_TRY(require(!op->commit || op->commit_mode != YK_COMMIT_ORDERED || op->copies <= 1, op,
+                   "several copies cannot commit in order; route them to an ordered port"));
+    return yk_check_splits(op, op->splits);
+}
+
+yk_status yk_check_edge(const yk_node *from, const yk_edge *edge)
+{
+    const yk_operator *to = &edge->to->op;
+    if (from->graph != edge->to->graph)
+        return YK_FAIL(YK_EINVAL, "%s and %s are in different graphs", from->op.name, to->name);
+    if (edge->output < 0 || edge->output >= from->op.outputs)
+        return YK_FAIL(YK_EINVAL, "%s: it has no output port %d", from->op.name, edge->output);
+    if (edge->input < 0 || edge->input >= to->inputs)
+        return YK_FAIL(YK_EINVAL, "%s: it has no input port %d", to->name, edge->input);
+    YK_TRY(require((unsigned)edge->route <= YK_ROUTE_GATHER, to, "the route to it is unknown"));
+    const bool gathers_batch = edge->route == YK_ROUTE_GATHER && to->mode == YK_BATCH;
+    return require(edge->route == YK_ROUTE_ANY || to->copies > 0 || gathers_batch, to,
+                   "it has no copies for the route to choose from; set `copies`, or use "
+                   "YK_ROUTE_ANY");
+}
+
+/* Counts the routes into a port, and gives the node at the start of one of them. */
+static int routes_into(const yk_node *node, int input, yk_node **producer)
+{
+    int count = 0;
+    for (yk_node *from = yk_first_node(node->graph); from; from = yk_next_node(from)) {
+        for (int i = 0; i < from->stage.shape.consumer_count; i++) {
+            if (from->edges[i].to == node && from->edges[i].input == input) {
+                *producer = from;
+                count++;
+            }
+        }
+    }
+    return count;
+}
+
+/* Also leaves the number of routes into the node in `unvisited`. */
+static yk_status check_ports(yk_node *node)
+{
+    node->unvisited = 0;
+    for (int input = 0; input < node->op.inputs; input++) {
+        yk_node *producer;
+        const int count = routes_into(node, input, &producer);
+        if (count == 0)
+            return YK_FAIL(YK_EINVAL, "%s: no route leads to input port %d", node->op.name, input);
+        node->unvisited += count;
+    }
+    for (int output = 0; output < node->op.outputs && !node->op.commit; output++) {
+        if (!(node->routed_outputs >> output & 1))
+            return YK_FAIL(YK_EINVAL, "%s: no route leaves output port %d, and it has no `commit`",
+                           node->op.name, output);
+    }
+    return YK_OK;
+}
+
+/* Visits each node once all its producers have been; what a cycle feeds is never reached. */
+static yk_status check_for_cycles(const yk_graph *graph)
+{
+    for (bool progress = true; progress;) {
+        progress = false;
+        for (yk_node *node = yk_first_node(graph); node; node = yk_next_node(node)) {
+            if (node->unvisited != 0)
+                continue;
+            node->unvisited = -1;
+            progress = true;
+            for (int i = 0; i < node->stage.shape.consumer_count; i++)
+                node->edges[i].to->unvisited--;
+        }
+    }
+    for (const yk_node *node = yk_first_node(graph); node; node = yk_next_node(node)) {
+        YK_TRY(require(node->unvisited < 0, &node->op,
+                       "it is in a cycle or behind one; to iterate, run the graph in rounds"));
+    }
+    return YK_OK;
+}
+
+/* A source numbers its tasks by split and a batch operator by copy, whatever the timing. */
+static bool numbers_by_arrival(const yk_node *node)
+{
+    return node->op.inputs > 0 && node->op.mode == YK_STREAM;
+}
+
+/* Stream order at a port needs every stage before it to deliver in order, back to the source. */
+static yk_status order_port(const yk_node *asker, int input, bool only_port)
+{
+    for (const yk_node *node = asker;; input = 0, only_port = true) {
+        yk_node *producer = NULL;
+        if ((only_port && node->op.inputs > 1) || routes_into(node, input, &producer) != 1)
+            return YK_FAIL(YK_EINVAL, "%s: it needs stream order, but several streams join at %s",
+                           asker->op.name, node->op.name);
+        producer->stage.shape.delivers_in_order = true;
+        if (!numbers_by_arrival(producer))
+            return YK_OK;
+        node = producer;
+    }
+}
+
+static yk_status order_inputs(const yk_node *node)
+{
+    if (node->stage.shape.commits == YK_COMMIT_ORDERED && numbers_by_arrival(node))
+        return order_port(node, 0, true);
+    for (int input = 0; input < node->op.inputs; input++) {
+        if (node->op.ordered >> input & 1)
+            YK_TRY(order_port(node, input, false));
+    }
+    return YK_OK;
+}
+
+yk_status yk_graph_check(yk_graph *graph)
+{
+    if (graph->checked)
+        return YK_OK;
+    if (!yk_first_node(graph))
+        return YK_FAIL(YK_EINVAL, "the graph has no operators");
+    for (yk_node *node = yk_first_node(graph); node; node = yk_next_node(node))
+        YK_TRY(check_ports(node));
+    YK_TRY(check_for_cycles(graph));
+    for (const yk_node *node = yk_first_node(graph); node; node = yk_next_node(node))
+        YK_TRY(order_inputs(node));
+    graph->checked = true;
+    return YK_OK;
+}

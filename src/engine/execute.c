@@ -1,0 +1,117 @@
+/* What a lane does with a started task: run it, again if it asks, commit it, and free its room. */
+#include "engine/engine.h"
+
+#include <inttypes.h>
+
+/* A task may run a graph on another runtime, so a thread can be inside several. */
+typedef struct frame {
+    yk_task *task;
+    const struct frame *outer;
+} frame;
+
+static _Thread_local const frame *innermost;
+
+bool yk_inside_task_of(const yk_runtime *runtime)
+{
+    for (const frame *at = innermost; at; at = at->outer) {
+        if (yk_node_of(at->task)->graph->runtime == runtime)
+            return true;
+    }
+    return false;
+}
+
+/* Calls `function` inside the task's room, and says in a failure's message where it happened. Bad
+ * input has its own place, a file and a row, which is what the user needs. */
+static void perform(yk_task *task, yk_status (*function)(yk_task *task))
+{
+    const frame entered = {.task = task, .outer = innermost};
+    innermost = &entered;
+    yk_room_enter(&task->room);
+    if (*yk_error_message())
+        yk_error_set("%s", "");
+    task->status = function(task);
+    if (task->status != YK_OK && !*yk_error_message())
+        yk_error_set("%s", yk_status_text(task->status));
+    if (task->status != YK_OK && task->status != YK_EINPUT && task->status != YK_ECANCELLED)
+        yk_error_set("%s, task %" PRId64 ": %s", yk_node_of(task)->op.name, task->ticket.number,
+                     yk_error_message());
+    yk_room_leave(&task->room);
+    innermost = entered.outer;
+}
+
+static yk_status attempt(yk_task *task)
+{
+    const yk_node *node = yk_node_of(task);
+    YK_TRY(yk_task_check(task));
+    YK_TRY(yk_room_furnish(&task->room));
+    const bool finishing = task->ticket.closing && node->op.mode == YK_STREAM;
+    return (finishing ? node->cpu.finish : node->cpu.run)(node->op.context, task);
+}
+
+static void discard_outputs(yk_task *task)
+{
+    for (int i = 0; i < task->output_count; i++) {
+        if (task->outputs[i].made_here)
+            yk_room_discard_block(&task->room, task->outputs[i].block);
+        else
+            yk_block_release(task->outputs[i].block);
+    }
+    task->output_count = 0;
+    task->emitted_bytes = 0;
+}
+
+static yk_status run_with_retries(yk_task *task)
+{
+    for (int attempts = 1;; attempts++) {
+        const yk_status status = attempt(task);
+        if (status != YK_ERETRY)
+            return status;
+        const char *cause = *yk_error_message() ? yk_error_message() : yk_status_text(status);
+        if (yk_node_of(task)->op.copies > 0)
+            return YK_FAIL(YK_EFAILED, "%s (a stateful task cannot run again)", cause);
+        if (attempts == YK_MAX_ATTEMPTS)
+            return YK_FAIL(YK_EFAILED, "%s (gave up after %d attempts)", cause, attempts);
+        discard_outputs(task);
+        yk_error_set("%s", "");
+    }
+}
+
+void yk_task_run(yk_task *task)
+{
+    perform(task, run_with_retries);
+}
+
+static yk_status call_commit(yk_task *task)
+{
+    const yk_operator *op = &yk_node_of(task)->op;
+    YK_TRY(yk_task_check(task));
+    const yk_status status = op->commit(op->context, task);
+    task->commit_failed = status != YK_OK;
+    return status == YK_ERETRY ? YK_EFAILED : status;
+}
+
+/* Blocks are freed here rather than under the lanes' lock, since that can mean unmapping. */
+static void vacate(yk_task *task)
+{
+    const unsigned routed_outputs = task->status == YK_OK ? yk_node_of(task)->routed_outputs : 0;
+    for (int i = 0; i < task->output_count; i++) {
+        yk_output *output = &task->outputs[i];
+        if (output->made_here)
+            yk_block_unpin(output->block);
+        if (!(routed_outputs >> output->port & 1)) {
+            yk_block_release(output->block);
+            output->block = NULL;
+        }
+    }
+    yk_room_close(&task->room, task->last_use);
+    for (int i = 0; i < task->request.input_count; i++)
+        yk_block_release(task->inputs[i]);
+    task->request.input_count = 0;
+}
+
+void yk_task_commit(yk_task *task)
+{
+    if (task->status == YK_OK && yk_node_of(task)->op.commit)
+        perform(task, call_commit);
+    vacate(task);
+}

@@ -1,0 +1,168 @@
+/* Building a graph: its nodes, routes, splits and side inputs. */
+#include "engine/engine.h"
+
+#include "base/util.h"
+
+#include <stdlib.h>
+
+enum {
+    QUEUE_SHARE = 16, /* of the budget */
+    QUEUE_BYTES_PER_LANE = 4 << 20
+};
+
+yk_status yk_graph_create(yk_runtime *runtime, yk_graph **graph)
+{
+    yk_graph *made = yk_calloc(1, sizeof *made);
+    if (!made)
+        return YK_ENOMEM;
+    made->runtime = runtime;
+    *graph = made;
+    return YK_OK;
+}
+
+static void destroy_node(yk_node *node)
+{
+    for (int i = 0; i < YK_MAX_SIDES; i++)
+        yk_block_release(node->sides[i]);
+    free(node->edges);
+    free((void *)node->stage.shape.consumers);
+    free((void *)node->batches);
+    free(node->stage.shape.queues);
+    free((void *)node->op.name);
+    free(node);
+}
+
+void yk_graph_destroy(yk_graph *graph)
+{
+    if (!graph)
+        return;
+    for (yk_node *node = yk_first_node(graph), *next; node; node = next) {
+        next = yk_next_node(node);
+        destroy_node(node);
+    }
+    yk_task_free_spares(graph);
+    free(graph);
+}
+
+static yk_status check_idle(const yk_graph *graph)
+{
+    return graph->running ? YK_FAIL(YK_EINVAL, "a graph cannot be changed while it runs") : YK_OK;
+}
+
+static yk_status find_cpu_variant(const yk_operator *op, yk_variant *cpu)
+{
+    for (int i = 0; i < YK_MAX_VARIANTS; i++) {
+        if (!op->variants[i])
+            continue;
+        yk_variant variant = {0};
+        YK_TRY(yk_options_copy(&variant, sizeof variant, op->variants[i]));
+        if (variant.device != YK_DEVICE_CPU)
+            return YK_FAIL(YK_EINVAL, "%s: variant %d is for an unknown device", op->name, i);
+        if (cpu->size)
+            return YK_FAIL(YK_EINVAL, "%s: it has two variants for the CPU", op->name);
+        *cpu = variant;
+    }
+    return YK_OK;
+}
+
+static size_t queue_capacity(const yk_operator *op, yk_runtime *runtime)
+{
+    if (op->queue_bytes)
+        return op->queue_bytes;
+    return (size_t)yk_clamp((int64_t)(yk_memory_limit(runtime->memory) / QUEUE_SHARE), 1,
+                            (int64_t)yk_runtime_lanes(runtime) * QUEUE_BYTES_PER_LANE);
+}
+
+static yk_status init_node(yk_node *node)
+{
+    yk_operator *op = &node->op;
+    const int queue_count = op->copies ? op->copies : 1;
+    node->stage.shape = (yk_stage_shape){
+        .queues = yk_calloc((size_t)queue_count, sizeof(yk_queue)),
+        .queue_count = queue_count,
+        .stateful = op->copies > 0,
+        .source = op->inputs == 0,
+        .splits = op->splits,
+        .closes = op->mode == YK_BATCH || node->cpu.finish,
+        .commits = op->commit ? op->commit_mode : YK_COMMIT_CONCURRENT,
+        .capacity = queue_capacity(op, node->graph->runtime),
+    };
+    op->name = yk_strdup(op->name);
+    if (op->mode == YK_BATCH)
+        node->batches = (yk_task **)yk_calloc((size_t)queue_count, sizeof *node->batches);
+    const bool complete =
+        node->stage.shape.queues && op->name && (op->mode != YK_BATCH || node->batches);
+    return complete ? YK_OK : YK_ENOMEM;
+}
+
+yk_status yk_graph_add(yk_graph *graph, const yk_operator *definition, yk_node **node)
+{
+    yk_operator op = {0};
+    yk_variant cpu = {0};
+    YK_TRY(check_idle(graph));
+    YK_TRY(yk_options_copy(&op, sizeof op, definition));
+    if (!op.name)
+        return YK_FAIL(YK_EINVAL, "an operator needs a name");
+    YK_TRY(find_cpu_variant(&op, &cpu));
+    YK_TRY(yk_check_operator(&op, &cpu));
+
+    yk_node *made = yk_calloc(1, sizeof *made);
+    if (!made)
+        return YK_ENOMEM;
+    *made = (yk_node){.graph = graph, .op = op, .cpu = cpu};
+    if (init_node(made) != YK_OK) {
+        destroy_node(made);
+        return YK_ENOMEM;
+    }
+    yk_stage **link = &graph->flow.stages;
+    while (*link)
+        link = &(*link)->next;
+    *link = &made->stage;
+    graph->checked = false;
+    *node = made;
+    return YK_OK;
+}
+
+yk_status yk_graph_connect(yk_node *from, int output, yk_route route, yk_node *to, int input)
+{
+    const yk_edge edge = {.output = output, .route = route, .to = to, .input = input};
+    YK_TRY(check_idle(from->graph));
+    YK_TRY(yk_check_edge(from, &edge));
+
+    yk_stage_shape *shape = &from->stage.shape;
+    const size_t count = (size_t)shape->consumer_count + 1;
+    yk_edge *edges = realloc(from->edges, count * sizeof *edges);
+    if (edges)
+        from->edges = edges;
+    yk_stage **consumers =
+        edges ? (yk_stage **)realloc((void *)shape->consumers, count * sizeof *consumers) : NULL;
+    if (!consumers)
+        return YK_FAIL(YK_ENOMEM, "out of memory: could not add a route");
+    shape->consumers = consumers;
+    edges[count - 1] = edge;
+    consumers[count - 1] = &to->stage;
+    shape->consumer_count++;
+    from->routed_outputs |= 1U << output;
+    from->graph->checked = false;
+    return YK_OK;
+}
+
+yk_status yk_node_set_splits(yk_node *source, int64_t splits)
+{
+    YK_TRY(check_idle(source->graph));
+    YK_TRY(yk_check_splits(&source->op, splits));
+    source->stage.shape.splits = splits;
+    return YK_OK;
+}
+
+yk_status yk_node_set_side(yk_node *node, int index, yk_block *block)
+{
+    YK_TRY(check_idle(node->graph));
+    if (index < 0 || index >= YK_MAX_SIDES)
+        return YK_FAIL(YK_EINVAL, "%s: there is no side input %d; they go from 0 to %d",
+                       node->op.name, index, YK_MAX_SIDES - 1);
+    yk_block_retain(block);
+    yk_block_release(node->sides[index]);
+    node->sides[index] = block;
+    return YK_OK;
+}

@@ -1,0 +1,122 @@
+/* The runtime: its lanes, budget and policy, cancellation, and the way to its owner's callbacks. */
+#include "engine/engine.h"
+
+#include "base/util.h"
+#include "data/host.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_THREADS = 4096,
+    MESSAGE_BYTES = 2048
+};
+
+_Static_assert(ATOMIC_BOOL_LOCK_FREE == 2, "yk_runtime_cancel() must be safe in a signal handler");
+
+static yk_status init_runtime(yk_runtime *runtime)
+{
+    const yk_runtime_options *options = &runtime->options;
+    if (options->threads < 0 || options->threads > MAX_THREADS)
+        return YK_FAIL(YK_EINVAL, "cannot run %d threads; give --threads from 1 to %d",
+                       options->threads, MAX_THREADS);
+    YK_TRY(yk_policy_find(options->policy, &runtime->schedule.policy));
+    const int cpus = yk_host_cpus("", yk_host_affinity());
+    const int lanes = options->threads ? options->threads : cpus;
+    runtime->schedule.lanes = lanes;
+    YK_TRY(yk_memory_create(options->memory, options->spill_dir, lanes, &runtime->memory));
+    return yk_lanes_init(&runtime->lanes, lanes, lanes <= cpus, yk_dispatch_any, runtime);
+}
+
+yk_status yk_runtime_create(const yk_runtime_options *options, yk_runtime **runtime)
+{
+    yk_runtime_options chosen = YK_RUNTIME_OPTIONS;
+    YK_TRY(yk_options_copy(&chosen, sizeof chosen, options));
+    yk_runtime *made = aligned_alloc(_Alignof(yk_runtime), sizeof *made);
+    if (!made)
+        return YK_FAIL(YK_ENOMEM, "out of memory: could not allocate a runtime");
+    *made = (yk_runtime){.options = chosen};
+    const yk_status status = init_runtime(made);
+    if (status != YK_OK) {
+        yk_memory_destroy(made->memory);
+        free(made);
+        return status;
+    }
+    pthread_mutex_init(&made->voice, NULL);
+    *runtime = made;
+    return YK_OK;
+}
+
+void yk_runtime_destroy(yk_runtime *runtime)
+{
+    if (!runtime)
+        return;
+    pthread_mutex_destroy(&runtime->voice);
+    yk_lanes_destroy(&runtime->lanes);
+    yk_memory_destroy(runtime->memory);
+    free(runtime);
+}
+
+yk_memory *yk_runtime_memory(yk_runtime *runtime)
+{
+    return runtime->memory;
+}
+
+int yk_runtime_lanes(const yk_runtime *runtime)
+{
+    return runtime->schedule.lanes;
+}
+
+void yk_runtime_read_stats(yk_runtime *runtime, yk_runtime_stats *stats)
+{
+    const yk_memory_totals totals = yk_memory_read_totals(runtime->memory);
+    yk_runtime_stats all = {
+        .size = stats->size, .peak_memory = totals.peak, .spilled_bytes = totals.spilled_bytes};
+    yk_lanes_lock(&runtime->lanes);
+    all.tasks = runtime->committed;
+    yk_lanes_unlock(&runtime->lanes);
+    memcpy(stats, &all, all.size < sizeof all ? all.size : sizeof all);
+}
+
+/* Nobody needs waking: a graph with work left always has a task running or about to. */
+void yk_runtime_cancel(yk_runtime *runtime)
+{
+    atomic_store(&runtime->cancelled, true);
+}
+
+void yk_runtime_resume(yk_runtime *runtime)
+{
+    atomic_store(&runtime->cancelled, false);
+}
+
+yk_status yk_runtime_check(const yk_runtime *runtime)
+{
+    if (atomic_load_explicit(&runtime->cancelled, memory_order_relaxed))
+        return YK_FAIL(YK_ECANCELLED, "cancelled");
+    return YK_OK;
+}
+
+void yk_runtime_say(yk_runtime *runtime, yk_message_level level, const char *format, ...)
+{
+    if (!runtime->options.on_message)
+        return;
+    char text[MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    pthread_mutex_lock(&runtime->voice);
+    runtime->options.on_message(runtime->options.context, level, length < 0 ? format : text);
+    pthread_mutex_unlock(&runtime->voice);
+}
+
+void yk_runtime_report(yk_runtime *runtime, const yk_progress *progress)
+{
+    if (!runtime->options.on_progress)
+        return;
+    pthread_mutex_lock(&runtime->voice);
+    runtime->options.on_progress(runtime->options.context, progress);
+    pthread_mutex_unlock(&runtime->voice);
+}

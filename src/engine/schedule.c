@@ -1,0 +1,314 @@
+/* The state machine of readiness, admission and commit.
+ *
+ * It cannot deadlock. Stages form no cycle, so the last stage with work is never backed up. A
+ * stage's oldest ticket is always inside its window. Tickets that commit in order also start in
+ * order, so a parked ticket waits only for ones that have their room already. And a ticket waits
+ * for room only while another holds some. */
+#include "engine/schedule.h"
+
+#include <assert.h>
+
+enum {
+    TICKET_BYTES = 512,  /* a queued ticket's own weight, which bounds a queue of empty blocks */
+    WINDOW_PER_LANE = 4, /* how far a stage may run ahead of a ticket that others wait for */
+    HEADROOM_SHARE = 8
+};
+
+static void append(yk_ticket_list *list, yk_ticket *ticket)
+{
+    ticket->next = NULL;
+    *(list->last ? &list->last->next : &list->first) = ticket;
+    list->last = ticket;
+    list->length++;
+}
+
+static void insert_by_number(yk_ticket_list *list, yk_ticket *ticket)
+{
+    if (!list->last || list->last->number < ticket->number) {
+        append(list, ticket);
+        return;
+    }
+    yk_ticket **link = &list->first;
+    while ((*link)->number < ticket->number)
+        link = &(*link)->next;
+    ticket->next = *link;
+    *link = ticket;
+    list->length++;
+}
+
+static yk_ticket *take_first(yk_ticket_list *list)
+{
+    yk_ticket *ticket = list->first;
+    if (!ticket)
+        return NULL;
+    list->first = ticket->next;
+    if (--list->length == 0)
+        list->last = NULL;
+    return ticket;
+}
+
+void yk_schedule_open(yk_schedule *schedule, yk_flow *flow)
+{
+    *flow = (yk_flow){.stages = flow->stages, .next = schedule->flows};
+    schedule->flows = flow;
+    for (yk_stage *stage = flow->stages; stage; stage = stage->next) {
+        stage->flow = flow;
+        stage->state = (yk_stage_state){.splits = stage->shape.source ? stage->shape.splits : 0};
+        flow->open_stages++;
+    }
+    for (const yk_stage *stage = flow->stages; stage; stage = stage->next) {
+        for (int i = 0; i < stage->shape.consumer_count; i++)
+            stage->shape.consumers[i]->state.open_producers++;
+    }
+}
+
+static bool has_more_splits(const yk_stage_state *state)
+{
+    return state->splits == YK_SPLITS_UNKNOWN || state->pushed < state->splits;
+}
+
+/* A source keeps one ticket queued; one that discovers its splits must see each to its end. */
+static bool wants_split(const yk_stage *source)
+{
+    if (source->state.splits == YK_SPLITS_UNKNOWN)
+        return source->state.delivered == source->state.pushed;
+    return !source->shape.queues[0].waiting.first;
+}
+
+static void close_stage(yk_stage *stage)
+{
+    stage->state.closed = true;
+    stage->flow->open_stages--;
+    for (int i = 0; i < stage->shape.consumer_count; i++)
+        stage->shape.consumers[i]->state.open_producers--;
+}
+
+bool yk_flow_due(yk_flow *flow, yk_ticket *due)
+{
+    for (yk_stage *stage = flow->stages, *next; stage && !flow->stopped; stage = next) {
+        const yk_stage_state *state = &stage->state;
+        next = stage->next;
+        if (state->closed || state->open_producers > 0)
+            continue;
+        if (has_more_splits(state)) {
+            if (!wants_split(stage))
+                continue;
+            *due = (yk_ticket){.stage = stage};
+            return true;
+        }
+        if (stage->shape.closes && state->closings < stage->shape.queue_count) {
+            *due = (yk_ticket){.stage = stage, .copy = state->closings, .closing = true};
+            return true;
+        }
+        if (state->delivered == state->pushed) {
+            close_stage(stage);
+            next = flow->stages; /* its consumers may be earlier in the list */
+        }
+    }
+    return false;
+}
+
+void yk_stage_end_stream(yk_stage *source)
+{
+    if (source->state.splits == YK_SPLITS_UNKNOWN)
+        source->state.splits = source->state.pushed;
+}
+
+void yk_flow_stop(yk_flow *flow)
+{
+    flow->stopped = true;
+}
+
+bool yk_flow_is_over(const yk_flow *flow)
+{
+    return flow->stopped ? flow->holding == 0 : flow->open_stages == 0;
+}
+
+void yk_schedule_close(yk_schedule *schedule, yk_flow *flow)
+{
+    yk_flow **link = &schedule->flows;
+    while (*link != flow)
+        link = &(*link)->next;
+    *link = flow->next;
+    if (schedule->starved && schedule->starved->stage->flow == flow)
+        schedule->starved = NULL;
+}
+
+yk_ticket *yk_flow_sweep(yk_flow *flow)
+{
+    for (yk_stage *stage = flow->stages; stage; stage = stage->next) {
+        yk_ticket *ticket = take_first(&stage->state.finished);
+        for (int i = 0; !ticket && i < stage->shape.queue_count; i++)
+            ticket = take_first(&stage->shape.queues[i].waiting);
+        if (ticket)
+            return ticket;
+    }
+    return NULL;
+}
+
+static int64_t load_of(const yk_queue *queue)
+{
+    return queue->waiting.length + queue->busy;
+}
+
+int yk_stage_choose_copy(yk_stage *stage, bool in_turn)
+{
+    const yk_stage_shape *shape = &stage->shape;
+    int best = stage->state.next_copy;
+    for (int step = 1; !in_turn && step < shape->queue_count; step++) {
+        const int copy = (stage->state.next_copy + step) % shape->queue_count;
+        if (load_of(&shape->queues[copy]) < load_of(&shape->queues[best]))
+            best = copy;
+    }
+    stage->state.next_copy = (best + 1) % shape->queue_count;
+    return best;
+}
+
+void yk_schedule_push(yk_schedule *schedule, yk_ticket *ticket)
+{
+    yk_stage *stage = ticket->stage;
+    ticket->number = stage->state.pushed++;
+    ticket->candidate.arrival = schedule->arrivals++;
+    if (ticket->closing) {
+        ticket->origin = YK_ORIGIN_CLOSING;
+        stage->state.closings++;
+    } else if (stage->shape.source) {
+        ticket->origin = ticket->number;
+    }
+    stage->state.queued_bytes += ticket->candidate.bytes + TICKET_BYTES;
+    append(&stage->shape.queues[ticket->copy].waiting, ticket);
+}
+
+static int64_t window_of(const yk_schedule *schedule)
+{
+    return (int64_t)schedule->lanes * WINDOW_PER_LANE;
+}
+
+static bool stage_may_start(const yk_schedule *schedule, const yk_stage *stage)
+{
+    if (stage->flow->stopped || stage->state.parked.length >= window_of(schedule))
+        return false;
+    for (int i = 0; i < stage->shape.consumer_count; i++) {
+        const yk_stage *consumer = stage->shape.consumers[i];
+        if (consumer->state.queued_bytes >= consumer->shape.capacity)
+            return false;
+    }
+    return true;
+}
+
+static yk_ticket *ready_head(const yk_schedule *schedule, const yk_stage *stage, int copy)
+{
+    const yk_queue *queue = &stage->shape.queues[copy];
+    yk_ticket *head = queue->busy ? NULL : queue->waiting.first;
+    if (head && stage->shape.delivers_in_order &&
+        head->number >= stage->state.delivered + window_of(schedule))
+        return NULL;
+    return head;
+}
+
+static yk_ticket *best_of_stage(const yk_schedule *schedule, const yk_lane_view *lane,
+                                const yk_stage *stage, yk_ticket *best)
+{
+    const yk_policy *policy = schedule->policy;
+    if (stage->state.queued_bytes == 0 || !stage_may_start(schedule, stage))
+        return best;
+    for (int copy = 0; copy < stage->shape.queue_count; copy++) {
+        yk_ticket *head = ready_head(schedule, stage, copy);
+        if (!head ||
+            (policy->accepts && schedule->running > 0 && !policy->accepts(lane, &head->candidate)))
+            continue;
+        if (!best || policy->prefers(lane, &head->candidate, &best->candidate))
+            best = head;
+    }
+    return best;
+}
+
+yk_ticket *yk_schedule_pick(const yk_schedule *schedule, const yk_lane_view *lane,
+                            const yk_flow *only)
+{
+    if (schedule->running >= schedule->lanes)
+        return NULL;
+    yk_ticket *starved = schedule->starved;
+    if (starved && stage_may_start(schedule, starved->stage))
+        return !only || starved->stage->flow == only ? starved : NULL;
+    yk_ticket *best = NULL;
+    for (const yk_flow *flow = schedule->flows; flow; flow = flow->next) {
+        if (only && flow != only)
+            continue;
+        for (const yk_stage *stage = flow->stages; stage; stage = stage->next)
+            best = best_of_stage(schedule, lane, stage, best);
+    }
+    return best;
+}
+
+/* Tickets that share the budget leave an eighth of what is open to them free, for what tasks and
+ * commits allocate as they go. A ticket on its own may have it all. */
+yk_verdict yk_schedule_admit(yk_schedule *schedule, yk_ticket *ticket, size_t room,
+                             size_t available)
+{
+    if (schedule->holding == 0)
+        return room <= available ? YK_ADMIT : YK_REFUSE;
+    const size_t headroom = (available + schedule->in_rooms) / HEADROOM_SHARE;
+    if (room == 0 || room + headroom <= available)
+        return YK_ADMIT;
+    schedule->starved = ticket;
+    return YK_DEFER;
+}
+
+void yk_schedule_start(yk_schedule *schedule, yk_ticket *ticket, size_t room)
+{
+    yk_stage *stage = ticket->stage;
+    yk_queue *queue = &stage->shape.queues[ticket->copy];
+    assert(queue->waiting.first == ticket && !queue->busy);
+    take_first(&queue->waiting);
+    queue->busy = stage->shape.stateful;
+    stage->state.queued_bytes -= ticket->candidate.bytes + TICKET_BYTES;
+    stage->flow->holding++;
+    ticket->room = room;
+    schedule->in_rooms += room;
+    schedule->holding++;
+    schedule->running++;
+    if (schedule->starved == ticket)
+        schedule->starved = NULL;
+}
+
+void yk_schedule_park(yk_schedule *schedule, yk_ticket *ticket)
+{
+    schedule->running--;
+    insert_by_number(&ticket->stage->state.parked, ticket);
+}
+
+yk_ticket *yk_schedule_next_commit(yk_schedule *schedule, yk_stage *stage)
+{
+    yk_stage_state *state = &stage->state;
+    const yk_ticket *first = state->parked.first;
+    if (!first || state->committing ||
+        (stage->shape.commits == YK_COMMIT_ORDERED && first->number != state->retired))
+        return NULL;
+    state->committing = true;
+    schedule->running++;
+    return take_first(&state->parked);
+}
+
+void yk_schedule_retire(yk_schedule *schedule, yk_ticket *ticket)
+{
+    yk_stage *stage = ticket->stage;
+    stage->shape.queues[ticket->copy].busy = false;
+    stage->state.committing = false;
+    stage->state.retired++;
+    stage->flow->holding--;
+    schedule->in_rooms -= ticket->room;
+    schedule->holding--;
+    schedule->running--;
+    insert_by_number(&stage->state.finished, ticket);
+}
+
+yk_ticket *yk_stage_next_delivery(yk_stage *stage)
+{
+    yk_stage_state *state = &stage->state;
+    const yk_ticket *first = state->finished.first;
+    if (!first || (stage->shape.delivers_in_order && first->number != state->delivered))
+        return NULL;
+    state->delivered++;
+    return take_first(&state->finished);
+}

@@ -1,0 +1,223 @@
+/* Tasks: making and planning them, and what an operator's functions can ask of one. */
+#include "engine/engine.h"
+
+#include "base/util.h"
+#include "data/buffer.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+yk_task *yk_task_create(yk_node *node, int copy)
+{
+    yk_graph *graph = node->graph;
+    yk_task *task = graph->spare_tasks;
+    if (task)
+        graph->spare_tasks = (yk_task *)task->ticket.next;
+    else
+        task = yk_calloc(1, sizeof *task);
+    if (!task)
+        return NULL;
+    memset(task, 0, offsetof(yk_task, outputs));
+    task->ticket.stage = &node->stage;
+    task->ticket.copy = copy;
+    task->inputs = task->few_inputs;
+    task->ports = task->few_ports;
+    task->input_capacity = YK_FEW_INPUTS;
+    return task;
+}
+
+static void free_input_arrays(yk_task *task)
+{
+    if (task->inputs == task->few_inputs)
+        return;
+    free((void *)task->inputs);
+    free(task->ports);
+}
+
+static yk_status grow_inputs(yk_task *task)
+{
+    if (task->input_capacity > INT_MAX / 2)
+        return YK_FAIL(YK_ENOMEM, "%s: too many blocks for one batch", yk_node_of(task)->op.name);
+    const size_t capacity = 2 * (size_t)task->input_capacity;
+    yk_block **inputs = (yk_block **)yk_calloc(capacity, sizeof *inputs);
+    int *ports = yk_calloc(capacity, sizeof *ports);
+    if (!inputs || !ports) {
+        free((void *)inputs);
+        free(ports);
+        return YK_ENOMEM;
+    }
+    memcpy((void *)inputs, (void *)task->inputs, (size_t)task->routed * sizeof *inputs);
+    memcpy(ports, task->ports, (size_t)task->routed * sizeof *ports);
+    free_input_arrays(task);
+    task->inputs = inputs;
+    task->ports = ports;
+    task->input_capacity = (int)capacity;
+    return YK_OK;
+}
+
+yk_status yk_task_add_input(yk_task *task, int port, yk_block *block)
+{
+    if (task->routed + YK_MAX_COMPANIONS == task->input_capacity)
+        YK_TRY(grow_inputs(task));
+    task->inputs[task->routed] = yk_block_retain(block);
+    task->ports[task->routed] = port;
+    task->request.input_count = ++task->routed;
+    task->ticket.candidate.bytes =
+        yk_size_add(task->ticket.candidate.bytes, yk_block_describe(block)->bytes);
+    return YK_OK;
+}
+
+static yk_status check_owner(const yk_task *task, const yk_block *block)
+{
+    if (yk_block_belongs(block, yk_node_of(task)->graph->runtime->memory))
+        return YK_OK;
+    return YK_FAIL(YK_EINVAL, "a block belongs to another runtime; use one runtime for both");
+}
+
+yk_status yk_task_plan(yk_task *task)
+{
+    const yk_operator *op = &yk_node_of(task)->op;
+    yk_needs needs = {.scratch_bytes = op->scratch_bytes, .output_bytes = op->output_bytes};
+    if (op->plan)
+        op->plan(op->context, task, &needs);
+    task->planned = true;
+    task->last_use = needs.last_use;
+    task->request.inputs = task->inputs;
+    task->request.scratch_bytes = needs.scratch_bytes;
+    task->request.output_bytes = needs.output_bytes;
+    for (int i = 0; i < YK_MAX_COMPANIONS; i++) {
+        task->inputs[task->routed + i] = NULL;
+        if (!needs.companions[i])
+            continue;
+        YK_TRY(check_owner(task, needs.companions[i]));
+        task->inputs[task->routed + i] = yk_block_retain(needs.companions[i]);
+        task->request.input_count = task->routed + i + 1;
+    }
+    return YK_OK;
+}
+
+void yk_task_recycle(yk_task *task)
+{
+    yk_graph *graph = yk_node_of(task)->graph;
+    for (int i = 0; i < task->request.input_count; i++)
+        yk_block_release(task->inputs[i]);
+    for (int i = 0; i < task->output_count; i++)
+        yk_block_release(task->outputs[i].block);
+    free_input_arrays(task);
+    task->ticket.next = (yk_ticket *)graph->spare_tasks;
+    graph->spare_tasks = task;
+}
+
+void yk_task_free_spares(yk_graph *graph)
+{
+    while (graph->spare_tasks) {
+        yk_task *task = graph->spare_tasks;
+        graph->spare_tasks = (yk_task *)task->ticket.next;
+        free(task->outputs);
+        free(task);
+    }
+}
+
+int64_t yk_task_index(const yk_task *task)
+{
+    return task->ticket.number;
+}
+
+int yk_task_copy(const yk_task *task)
+{
+    return task->ticket.copy;
+}
+
+int yk_task_routed(const yk_task *task)
+{
+    return task->routed;
+}
+
+int yk_task_input_port(const yk_task *task, int index)
+{
+    return index >= 0 && index < task->routed ? task->ports[index] : -1;
+}
+
+yk_block *yk_task_input(const yk_task *task, int index)
+{
+    return index >= 0 && index < task->request.input_count ? task->inputs[index] : NULL;
+}
+
+const void *yk_task_input_data(const yk_task *task, int index)
+{
+    const yk_block *block = yk_task_input(task, index);
+    return block && task->room.memory ? yk_block_data(block) : NULL;
+}
+
+const void *yk_task_side_data(const yk_task *task, int index)
+{
+    const yk_block *side =
+        index >= 0 && index < YK_MAX_SIDES ? yk_node_of(task)->sides[index] : NULL;
+    return side ? yk_block_data(side) : NULL;
+}
+
+void *yk_task_scratch(const yk_task *task)
+{
+    return task->room.scratch;
+}
+
+static yk_status prepare_output(yk_task *task, int port)
+{
+    if (port < 0 || port >= yk_node_of(task)->op.outputs)
+        return YK_FAIL(YK_EINVAL, "there is no output port %d to emit on", port);
+    if (task->output_count < task->output_capacity)
+        return YK_OK;
+    const size_t capacity = 2 * (size_t)task->output_capacity + 4;
+    yk_output *outputs =
+        capacity <= INT_MAX ? realloc(task->outputs, capacity * sizeof *outputs) : NULL;
+    if (!outputs)
+        return YK_FAIL(YK_ENOMEM, "out of memory: could not list a task's outputs");
+    task->outputs = outputs;
+    task->output_capacity = (int)capacity;
+    return YK_OK;
+}
+
+yk_status yk_task_emit(yk_task *task, int port, const yk_block_info *info, void **data)
+{
+    YK_TRY(prepare_output(task, port));
+    if (info->bytes > task->request.output_bytes - task->emitted_bytes)
+        return YK_FAIL(YK_EINVAL,
+                       "it emits %zu bytes after %zu, but declared %zu; raise `output_bytes`",
+                       info->bytes, task->emitted_bytes, task->request.output_bytes);
+    yk_block *block;
+    YK_TRY(yk_room_create_block(&task->room, info, &block, data));
+    task->emitted_bytes += info->bytes;
+    task->outputs[task->output_count++] =
+        (yk_output){.block = block, .port = port, .made_here = true};
+    return YK_OK;
+}
+
+yk_status yk_task_forward(yk_task *task, int port, yk_block *block)
+{
+    if (!block)
+        return YK_FAIL(YK_EINVAL, "there is no block to forward");
+    YK_TRY(check_owner(task, block));
+    YK_TRY(prepare_output(task, port));
+    task->outputs[task->output_count++] =
+        (yk_output){.block = yk_block_retain(block), .port = port};
+    return YK_OK;
+}
+
+void yk_task_end_stream(yk_task *task)
+{
+    task->ends_stream = true;
+}
+
+yk_block *yk_task_output(const yk_task *task, int index)
+{
+    return index >= 0 && index < task->output_count ? task->outputs[index].block : NULL;
+}
+
+yk_status yk_task_check(const yk_task *task)
+{
+    const yk_graph *graph = yk_node_of(task)->graph;
+    if (task->ticket.origin >= atomic_load_explicit(&graph->cutoff, memory_order_relaxed))
+        return YK_FAIL(YK_ECANCELLED, "cancelled, because another task failed");
+    return yk_runtime_check(graph->runtime);
+}
