@@ -3,6 +3,7 @@
 #define YOKE_YOKE_H
 
 #include "yoke/dataset.h"
+#include "yoke/graph.h"
 #include "yoke/kmeans.h"
 #include "yoke/knn.h"
 #include "yoke/matches.h"
