@@ -1,0 +1,187 @@
+/* RFC 4180, widened: any line end, spaces around cells, and a quote inside an unquoted cell is
+ * just a character. yk_records_next() and yk_cursor_read() must agree on where a record ends. */
+#include "io/cell.h"
+
+#include "base/util.h"
+#include "io/number_parse.h"
+
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+static const char *skip_padding(const char *p, const char *end, char delimiter)
+{
+    while (p < end && yk_is_padding(*p, delimiter))
+        p++;
+    return p;
+}
+
+static const char *find(const char *p, const char *end, char c)
+{
+    const char *found = memchr(p, c, (size_t)(end - p));
+    return found ? found : end;
+}
+
+/* The quote that closes the one at `open`, or `end`. */
+static const char *find_closing_quote(const char *open, const char *end)
+{
+    const char *p = find(open + 1, end, '"');
+    while (end - p > 1 && p[1] == '"')
+        p = find(p + 2, end, '"');
+    return p;
+}
+
+void yk_cursor_start_record(yk_cursor *cursor)
+{
+    const char *p = cursor->at;
+    while (p < cursor->end && (yk_is_line_end(*p) || yk_is_padding(*p, cursor->delimiter)))
+        p++;
+    cursor->at = p;
+    cursor->more = p < cursor->end;
+}
+
+static bool ends_cell(char c, char delimiter)
+{
+    return c == delimiter || yk_is_line_end(c) || (c == '\t' && delimiter == YK_SPACES);
+}
+
+bool yk_cursor_read(yk_cursor *cursor, yk_cell *cell)
+{
+    const char delimiter = cursor->delimiter;
+    const char *end = cursor->end;
+    const char *start = skip_padding(cursor->at, end, delimiter);
+    const char *p = start;
+    if (p < end && *p == '"') {
+        p = find_closing_quote(start, end);
+        *cell = (yk_cell){.text = start + 1, .length = (uint32_t)(p - start - 1), .quoted = true};
+        if (p++ == end)
+            return false;
+    } else {
+        while (p < end && !ends_cell(*p, delimiter))
+            p++;
+        while (p > start && yk_is_padding(p[-1], delimiter))
+            p--;
+        *cell = (yk_cell){.text = start, .length = (uint32_t)(p - start)};
+    }
+    const char *next = skip_padding(p, end, delimiter);
+    cursor->more = next < end && !yk_is_line_end(*next);
+    cursor->at = next + (cursor->more && delimiter != YK_SPACES);
+    return !cursor->more || (delimiter == YK_SPACES ? next > p : *next == delimiter);
+}
+
+int64_t yk_count_lines(const char *text, const char *end)
+{
+    int64_t lines = 0;
+    for (const char *p = text; p < end; p++)
+        lines += *p == '\n' || (*p == '\r' && (p + 1 == end || p[1] != '\n'));
+    return lines;
+}
+
+/* Remembering each answer keeps the search for a rare character from repeating on every line. */
+static const char *seek(const char **next, const char *p, const char *end, char c)
+{
+    if (!*next || *next < p)
+        *next = find(p, end, c);
+    return *next;
+}
+
+static bool starts_cell(const char *record, const char *p, char delimiter)
+{
+    const char *before = p;
+    while (before > record && yk_is_padding(before[-1], delimiter))
+        before--;
+    return before == record || (delimiter == YK_SPACES ? before < p : before[-1] == delimiter);
+}
+
+/* The first line end outside quotes, or `end`; NULL if a quote is still open there. */
+static const char *find_record_end(yk_records *r, int64_t *lines)
+{
+    for (const char *p = r->at;;) {
+        const char *lf = seek(&r->lf, p, r->end, '\n');
+        const char *cr = seek(&r->cr, p, r->end, '\r');
+        const char *stop = lf < cr ? lf : cr;
+        const char *quote = seek(&r->quote, p, r->end, '"');
+        if (quote >= stop)
+            return stop;
+        p = starts_cell(r->at, quote, r->delimiter) ? find_closing_quote(quote, r->end) : quote;
+        if (p == r->end)
+            return NULL;
+        if (stop < p)
+            *lines += yk_count_lines(stop, p);
+        p++;
+    }
+}
+
+bool yk_records_next(yk_records *records, yk_cursor *record)
+{
+    while (records->at < records->end) {
+        int64_t lines = 1;
+        const char *start = records->at;
+        const char *stop = find_record_end(records, &lines);
+        const int64_t left = stop ? records->end - stop : 0;
+        const bool may_go_on = left == 0 || (left == 1 && *stop == '\r');
+        if (!stop || (may_go_on && !records->final))
+            return false;
+        records->at = stop + (left > 0) + (left > 1 && stop[0] == '\r' && stop[1] == '\n');
+        records->line += lines;
+        if (skip_padding(start, stop, records->delimiter) < stop) {
+            *record = (yk_cursor){start, records->at, records->delimiter, true};
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_one_of(const char *text, const char *end, const char *const *words)
+{
+    const size_t length = (size_t)(end - text);
+    for (; *words; words++) {
+        if (strlen(*words) == length && strncasecmp(text, *words, length) == 0)
+            return true;
+    }
+    return false;
+}
+
+yk_cell_kind yk_cell_classify(yk_cell cell, double *value)
+{
+    static const char *const missing[] = {"",    "NA",   "?",    "NaN",  "-NaN",
+                                          "N/A", "#N/A", "<NA>", "null", NULL};
+    static const char *const infinite[] = {"inf", "infinity", NULL};
+    const char *end = cell.text + cell.length;
+    const char *text = skip_padding(cell.text, end, 0);
+    while (end > text && yk_is_padding(end[-1], 0))
+        end--;
+    if (yk_parse_double(text, end, value) == end)
+        return isfinite(*value) ? YK_CELL_NUMBER : YK_CELL_INFINITE;
+    if (is_one_of(text, end, missing))
+        return YK_CELL_MISSING;
+    const bool has_sign = *text == '-' || *text == '+';
+    return is_one_of(text + has_sign, end, infinite) ? YK_CELL_INFINITE : YK_CELL_TEXT;
+}
+
+size_t yk_cell_copy(yk_cell cell, char *text)
+{
+    size_t length = 0;
+    for (size_t i = 0; i < cell.length; i++) {
+        text[length++] = cell.text[i];
+        i += cell.quoted && cell.text[i] == '"';
+    }
+    text[length] = '\0';
+    return length;
+}
+
+const char *yk_excerpt(const char *text, size_t length, char excerpt[YK_EXCERPT_BYTES])
+{
+    size_t kept = (size_t)yk_min((int64_t)length, YK_EXCERPT_BYTES - sizeof "...");
+    while (kept > 0 && kept < length && (text[kept] & 0xc0) == 0x80) /* inside a character */
+        kept--;
+    for (size_t i = 0; i < kept; i++) {
+        const unsigned char c = (unsigned char)text[i];
+        const bool c1_control = i > 0 && (unsigned char)text[i - 1] == 0xc2 && c < 0xa0;
+        excerpt[i] = (char)(c < ' ' || c == 0x7f || c1_control ? '?' : c);
+    }
+    excerpt[kept] = '\0';
+    if (kept < length)
+        memcpy(excerpt + kept, "...", sizeof "...");
+    return excerpt;
+}

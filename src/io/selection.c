@@ -1,0 +1,308 @@
+/* Resolves column names, numbers and ranges, and matches later shards to the first. */
+#include "io/selection.h"
+
+#include "base/util.h"
+#include "io/buffer.h"
+#include "io/cell.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum {
+    AMBIGUOUS = -2,
+    LISTED_NAMES = 8
+};
+
+static const char *const field_options[YK_FIELDS] = {"--id", "--target"};
+
+const char *yk_column_label(const yk_schema *schema, int64_t column,
+                            char label[YK_COLUMN_LABEL_BYTES])
+{
+    char excerpt[YK_EXCERPT_BYTES];
+    const char *name = schema->names ? schema->names[column] : "";
+    (void)snprintf(label, YK_COLUMN_LABEL_BYTES, "column %" PRId64 "%s%s%s", column,
+                   *name ? " (\"" : "", yk_excerpt(name, strlen(name), excerpt),
+                   *name ? "\")" : "");
+    return label;
+}
+
+/* An exact name wins over one in another case. */
+static int64_t find_name(const yk_schema *schema, const char *name, size_t length)
+{
+    int64_t found = YK_NO_COLUMN;
+    for (int pass = 0; pass < 2 && schema->names && found == YK_NO_COLUMN; pass++) {
+        for (int64_t i = 0; i < schema->width; i++) {
+            const char *other = schema->names[i];
+            if ((pass ? strncasecmp : strncmp)(other, name, length) == 0 && !other[length])
+                found = found == YK_NO_COLUMN ? i : AMBIGUOUS;
+        }
+    }
+    return found;
+}
+
+/* By name, or else by number. */
+static int64_t find_column(const yk_schema *schema, const char *text, const char *end)
+{
+    while (text < end && *text == ' ')
+        text++;
+    while (end > text && end[-1] == ' ')
+        end--;
+    if (text == end)
+        return YK_NO_COLUMN;
+    const int64_t named = find_name(schema, text, (size_t)(end - text));
+    if (named != YK_NO_COLUMN)
+        return named;
+    int64_t number = 0;
+    for (; text < end && *text >= '0' && *text <= '9' && number < schema->width; text++)
+        number = number * 10 + (*text - '0');
+    return text == end && number < schema->width ? number : YK_NO_COLUMN;
+}
+
+static yk_status fail_to_find(const yk_selection *s, int64_t found, const char *text, size_t length,
+                              const char *asker)
+{
+    char excerpt[YK_EXCERPT_BYTES];
+    char names[LISTED_NAMES * (YK_EXCERPT_BYTES + 2) + 1] = "";
+    size_t used = 0;
+    for (int64_t i = 0; s->schema.names && i < yk_min(s->schema.width, LISTED_NAMES); i++) {
+        const char *name = s->schema.names[i];
+        used += (size_t)snprintf(names + used, sizeof names - used, "%s %s", i ? "," : ":",
+                                 yk_excerpt(name, strlen(name), excerpt));
+    }
+    const char *rest =
+        used ? (s->schema.width > LISTED_NAMES ? ", ..." : "") : " and have no names";
+    return YK_FAIL(YK_EINPUT,
+                   "%s: there is %s column \"%s\" (wanted by %s); the columns are numbered 0 to "
+                   "%" PRId64 "%s%s%s",
+                   s->source, found == AMBIGUOUS ? "more than one" : "no",
+                   yk_excerpt(text, length, excerpt), asker, s->schema.width - 1, names, rest,
+                   !used && s->schema.table ? " (see --header)" : "");
+}
+
+static yk_status add_run(yk_selection *s, int64_t first, int64_t count)
+{
+    yk_run *last = s->run_count ? &s->runs[s->run_count - 1] : NULL;
+    s->features += count;
+    if (last && last->first + last->count == first) {
+        last->count += count;
+    } else if (count > 0) {
+        YK_TRY(yk_list_grow((void *)&s->runs, s->run_count, sizeof *s->runs));
+        s->runs[s->run_count++] = (yk_run){.first = first, .count = count};
+    }
+    return YK_OK;
+}
+
+/* Tries the column after the last one added first, which keeps wide tables linear. */
+static yk_status add_named(yk_selection *s, const char *name, const char *asker, bool try_next)
+{
+    const yk_run *last = s->run_count ? &s->runs[s->run_count - 1] : NULL;
+    int64_t column = last ? last->first + last->count : 0;
+    if (!try_next || column == s->schema.width || strcmp(s->schema.names[column], name) != 0)
+        column = find_name(&s->schema, name, strlen(name));
+    return column < 0 ? fail_to_find(s, column, name, strlen(name), asker) : add_run(s, column, 1);
+}
+
+/* One column, or a range such as 4-7, x1-x9 or 4-. */
+static yk_status add_item(yk_selection *s, const char *item, const char *end)
+{
+    const yk_schema *schema = &s->schema;
+    const int64_t column = find_column(schema, item, end);
+    if (column >= 0)
+        return add_run(s, column, 1);
+    for (const char *dash = item; dash < end && column == YK_NO_COLUMN; dash++) {
+        if (*dash != '-')
+            continue;
+        const int64_t first = find_column(schema, item, dash);
+        const int64_t last =
+            dash + 1 == end ? schema->width - 1 : find_column(schema, dash + 1, end);
+        if (first >= 0 && last >= first)
+            return add_run(s, first, last - first + 1);
+    }
+    return fail_to_find(s, column, item, (size_t)(end - item), "--columns");
+}
+
+static yk_status add_all_others(yk_selection *s)
+{
+    const int64_t stops[] = {yk_min(s->fields[0], s->fields[1]), yk_max(s->fields[0], s->fields[1]),
+                             s->schema.width};
+    int64_t next = s->schema.index_column;
+    for (size_t i = 0; i < YK_COUNT(stops); i++) {
+        YK_TRY(add_run(s, next, yk_max(0, stops[i] - next)));
+        next = yk_max(next, stops[i] + 1);
+    }
+    return YK_OK;
+}
+
+static yk_status choose_features(yk_selection *s, const yk_dataset_options *options)
+{
+    if (options->feature_names && s->schema.names) {
+        for (int64_t i = 0; i < options->feature_count; i++)
+            YK_TRY(add_named(s, options->feature_names[i], "the training data", true));
+        return YK_OK;
+    }
+    if (!options->columns)
+        return add_all_others(s);
+    for (const char *item = options->columns, *end = item; *end || end == item; item = end + 1) {
+        end = strchrnul(item, ',');
+        YK_TRY(add_item(s, item, end));
+    }
+    return YK_OK;
+}
+
+static yk_status choose(yk_selection *s, const yk_request *request)
+{
+    const yk_dataset_options *options = &request->options;
+    const char *wanted[YK_FIELDS] = {options->id_column, options->target_column};
+    for (int field = 0; field < YK_FIELDS; field++) {
+        if (!wanted[field])
+            continue;
+        const size_t length = strlen(wanted[field]);
+        s->fields[field] = find_column(&s->schema, wanted[field], wanted[field] + length);
+        const bool optional = field == YK_FIELD_TARGET && options->target_optional;
+        if (s->fields[field] == AMBIGUOUS || (s->fields[field] == YK_NO_COLUMN && !optional))
+            return fail_to_find(s, s->fields[field], wanted[field], length, field_options[field]);
+    }
+    if (!request->list)
+        return choose_features(s, options);
+    if (!options->target_column && s->schema.width - s->schema.index_column != 1)
+        return YK_FAIL(YK_EINPUT,
+                       "%s: a file of ids or targets needs one column, but this has %" PRId64
+                       "; name the one to use with --id or --target, or put text that holds "
+                       "commas in quotes",
+                       s->source, s->schema.width);
+    if (!options->target_column)
+        s->fields[YK_FIELD_TARGET] = s->schema.width - 1;
+    return YK_OK;
+}
+
+static yk_status follow_by_name(yk_selection *s, const yk_selection *first, bool all_columns)
+{
+    char *const *names = first->schema.names;
+    for (int field = 0; field < YK_FIELDS; field++) {
+        if (first->fields[field] == YK_NO_COLUMN)
+            continue;
+        const char *name = names[first->fields[field]];
+        s->fields[field] = find_name(&s->schema, name, strlen(name));
+        if (s->fields[field] < 0)
+            return fail_to_find(s, s->fields[field], name, strlen(name), first->source);
+    }
+    for (const yk_run *run = first->runs; run < first->runs + first->run_count; run++) {
+        for (int64_t i = run->first; i < run->first + run->count; i++)
+            YK_TRY(add_named(s, names[i], first->source, true));
+    }
+    for (int64_t i = s->schema.index_column; all_columns && i < s->schema.width; i++) {
+        char label[YK_COLUMN_LABEL_BYTES];
+        const bool extra = s->schema.width - s->schema.index_column >
+                           first->schema.width - first->schema.index_column;
+        if (extra && find_name(&first->schema, s->schema.names[i], strlen(s->schema.names[i])) < 0)
+            return YK_FAIL(YK_EINPUT, "%s: %s is not in %s; choose the features with --columns",
+                           s->source, yk_column_label(&s->schema, i, label), first->source);
+    }
+    return YK_OK;
+}
+
+static yk_status follow_by_position(yk_selection *s, const yk_selection *first)
+{
+    if (s->schema.width != first->schema.width)
+        return YK_FAIL(YK_EINPUT,
+                       "%s: its rows have %" PRId64 " columns, but those of %s have %" PRId64
+                       "; the files of one data set must agree",
+                       s->source, s->schema.width, first->source, first->schema.width);
+    memcpy(s->fields, first->fields, sizeof s->fields);
+    for (int64_t i = 0; i < first->run_count; i++)
+        YK_TRY(add_run(s, first->runs[i].first, first->runs[i].count));
+    return YK_OK;
+}
+
+static yk_status refuse_feature(const yk_selection *s, int64_t column, const char *cause)
+{
+    char label[YK_COLUMN_LABEL_BYTES];
+    return YK_FAIL(YK_EINPUT, "%s: %s %s; change --columns", s->source,
+                   yk_column_label(&s->schema, column, label), cause);
+}
+
+/* Fills `slots`, and checks that no column has two uses. */
+static yk_status assign_slots(yk_selection *s)
+{
+    s->slots = yk_calloc((size_t)s->schema.width, sizeof *s->slots);
+    if (!s->slots)
+        return YK_ENOMEM;
+    int32_t slot = 0;
+    for (const yk_run *run = s->runs; run < s->runs + s->run_count; run++) {
+        for (int64_t i = run->first; i < run->first + run->count; i++) {
+            if (s->slots[i])
+                return refuse_feature(s, i, "is chosen twice");
+            if (i == s->fields[YK_FIELD_ID] || i == s->fields[YK_FIELD_TARGET])
+                return refuse_feature(s, i, "is the id or the target, so it cannot be a feature");
+            if (i == 0 && s->schema.index_column)
+                return refuse_feature(s, i, "is the table's unnamed index, never a feature");
+            s->slots[i] = ++slot;
+        }
+    }
+    return YK_OK;
+}
+
+static bool same_schema(const yk_schema *a, const yk_schema *b)
+{
+    bool same = a->width == b->width && a->table == b->table && !a->names == !b->names &&
+                a->index_column == b->index_column;
+    for (int64_t i = 0; same && a->names && i < a->width; i++)
+        same = strcmp(a->names[i], b->names[i]) == 0;
+    return same;
+}
+
+static yk_status fill(yk_selection *s, const yk_request *request, const yk_selection *first)
+{
+    const yk_dataset_options *options = &request->options;
+    if (!first)
+        YK_TRY(choose(s, request));
+    else if (first->schema.names && s->schema.names)
+        YK_TRY(follow_by_name(s, first, !options->columns && !options->feature_names));
+    else
+        YK_TRY(follow_by_position(s, first));
+    if (s->features == 0 && !request->list)
+        return YK_FAIL(YK_EINPUT, "%s: no column is left as a feature; check --id and --target",
+                       s->source);
+    return s->schema.table || options->columns ? assign_slots(s) : YK_OK;
+}
+
+yk_status yk_selection_make(const yk_request *request, const char *source, yk_schema schema,
+                            yk_selection *first, yk_selection **selection)
+{
+    const bool fits = first && same_schema(&first->schema, &schema);
+    yk_selection *s = fits ? first : yk_calloc(1, sizeof *s);
+    if (fits || !s) {
+        free((void *)schema.names);
+    } else {
+        *s = (yk_selection){
+            .source = source, .schema = schema, .fields = {YK_NO_COLUMN, YK_NO_COLUMN}};
+        const yk_status status = fill(s, request, first);
+        if (status != YK_OK) {
+            yk_selection_free(s);
+            return status;
+        }
+    }
+    *selection = s;
+    return s ? YK_OK : YK_ENOMEM;
+}
+
+void yk_selection_free(yk_selection *selection)
+{
+    if (!selection)
+        return;
+    free((void *)selection->schema.names);
+    free(selection->runs);
+    free(selection->slots);
+    free(selection);
+}
+
+int64_t yk_selection_column(const yk_selection *selection, int64_t feature)
+{
+    const yk_run *run = selection->runs;
+    for (; feature >= run->count; run++)
+        feature -= run->count;
+    return run->first + feature;
+}

@@ -1,0 +1,50 @@
+/* Which of a file's columns are the features, the id and the target. */
+#ifndef YK_IO_SELECTION_H
+#define YK_IO_SELECTION_H
+
+#include "io/array.h"
+#include "yoke/dataset.h"
+
+#define YK_NO_COLUMN (-1)
+#define YK_FIELDS 2
+#define YK_COLUMN_LABEL_BYTES 96
+
+/* How to read a set of files. */
+typedef struct yk_request {
+    yk_dataset_options options;
+    /* The file is a list of ids or targets: it has no features, and its target is `target_column`
+     * or else its only column. */
+    bool list;
+} yk_request;
+
+/* A file's columns. */
+typedef struct yk_schema {
+    int64_t width;
+    char **names; /* one allocation with its strings; NULL without a header */
+    bool table;
+    bool index_column;
+} yk_schema;
+
+typedef struct yk_selection {
+    const char *source; /* the name of the file that it was made for */
+    yk_schema schema;
+    yk_run *runs; /* the features, in order */
+    int64_t run_count;
+    int64_t features;
+    int64_t fields[YK_FIELDS]; /* the column of each yk_field, or YK_NO_COLUMN */
+    int32_t *slots;            /* in a table, each column's feature counted from 1, or 0 */
+} yk_selection;
+
+/* Selects columns as `request` asks, or for a later shard as in the `first` one. Takes over the
+ * schema's names. Gives `first` itself where it fits, and otherwise a selection to be freed. */
+yk_status yk_selection_make(const yk_request *request, const char *source, yk_schema schema,
+                            yk_selection *first, yk_selection **selection);
+void yk_selection_free(yk_selection *selection);
+
+int64_t yk_selection_column(const yk_selection *selection, int64_t feature);
+
+/* `column 3`, or `column 3 ("age")`. */
+const char *yk_column_label(const yk_schema *schema, int64_t column,
+                            char label[YK_COLUMN_LABEL_BYTES]);
+
+#endif

@@ -1,0 +1,76 @@
+/* Cuts a table into splits of whole rows and counts them: the only pass that is not parallel. */
+#include "io/table.h"
+
+#include "base/util.h"
+
+#include <inttypes.h>
+
+enum {
+    STEP_BYTES = 65536, /* read at a time, so that it is still in the cache when it is scanned */
+    MAX_ROW_BYTES = 1 << 28,
+    BUDGET_PER_ROW = 8
+};
+
+yk_status yk_table_check_row_size(const yk_stream *stream, int64_t line, int64_t bytes)
+{
+    const size_t share = yk_memory_limit(stream->io->memory) / BUDGET_PER_ROW;
+    const int64_t limit = share < MAX_ROW_BYTES ? (int64_t)share : MAX_ROW_BYTES;
+    if (bytes <= limit)
+        return YK_OK;
+    return YK_FAIL(YK_EINPUT,
+                   "%s: line %" PRId64 ": the row goes on for over %" PRId64
+                   " bytes; look for a quote that is never closed%s",
+                   stream->name, line, limit, limit < MAX_ROW_BYTES ? ", or raise --memory" : "");
+}
+
+/* Adds at least `wanted` bytes, unless the stream ends. */
+static yk_status read_step(yk_stream *stream, yk_buffer *buffer, int64_t wanted, bool *ended)
+{
+    int64_t got;
+    YK_TRY(yk_buffer_reserve(buffer, stream->io->memory, buffer->size + wanted));
+    YK_TRY(yk_stream_read(stream, buffer->data + buffer->size, wanted, &got));
+    buffer->size += got;
+    *ended = got < wanted;
+    return YK_OK;
+}
+
+yk_status yk_table_cut(yk_stream *stream, char delimiter, int64_t max_rows, int64_t max_bytes,
+                       int64_t *line, yk_split *split)
+{
+    yk_buffer *buffer = &split->bytes;
+    int64_t whole = 0; /* bytes of whole records */
+    bool ended = false;
+    buffer->size = split->rows = 0;
+    YK_TRY(yk_buffer_reserve(buffer, stream->io->memory, max_bytes));
+    while (!ended && split->rows < max_rows && (split->rows == 0 || buffer->size < max_bytes)) {
+        if (split->rows == 0) { /* what came before was blank lines, and need not be kept */
+            YK_TRY(
+                yk_stream_unread(stream, buffer->data + whole, whole ? buffer->size - whole : 0));
+            buffer->size = whole ? 0 : buffer->size;
+            whole = 0;
+            split->line = *line;
+            YK_TRY(yk_table_check_row_size(stream, *line, buffer->size));
+        }
+        /* A long row doubles the step, which keeps scanning it again linear. */
+        const int64_t step = yk_max(yk_min(STEP_BYTES, max_bytes), buffer->size - whole);
+        YK_TRY(read_step(stream, buffer,
+                         split->rows ? yk_min(step, max_bytes - buffer->size) : step, &ended));
+        yk_records records = {.at = buffer->data + whole,
+                              .end = buffer->data + buffer->size,
+                              .delimiter = delimiter,
+                              .final = ended,
+                              .line = *line};
+        for (yk_cursor record; split->rows < max_rows && yk_records_next(&records, &record);)
+            split->rows++;
+        whole = records.at - buffer->data;
+        *line = records.line;
+    }
+    if (split->rows == 0 && whole < buffer->size)
+        return YK_FAIL(YK_EINPUT,
+                       "%s: line %" PRId64 ": a quote is never closed; close it, and double any "
+                       "quote inside a quoted cell",
+                       stream->name, *line);
+    YK_TRY(yk_stream_unread(stream, buffer->data + whole, buffer->size - whole));
+    buffer->size = whole;
+    return YK_OK;
+}

@@ -1,0 +1,162 @@
+/* Guesses whether a table's first row names its columns, from how it differs from those below. */
+#include "io/table.h"
+
+#include "base/util.h"
+
+#include <string.h>
+#include <strings.h>
+
+enum {
+    FIRST_YEAR = 1000,
+    ENOUGH_ROWS = 3
+};
+
+/* What the first row holds. */
+typedef struct evidence {
+    int64_t cells, plain_numbers; /* in all columns */
+    int64_t numeric_columns;      /* those with mostly numbers below it; the rest is of these */
+    int64_t words, numbers;
+    double first_number;
+    bool counting;      /* the numbers are integers that go up by one, as pandas names columns */
+    bool only_decimals; /* and no number below them is written as an integer */
+    bool index;         /* the first cell is empty, and none below it is */
+    bool recurs;        /* the first cell occurs again below */
+    bool named;         /* it holds a name that the options or the first shard have */
+    int64_t as_known;   /* cells equal to the first shard's name for their column */
+} evidence;
+
+static bool is_integer(yk_cell cell)
+{
+    for (uint32_t i = 0; i < cell.length; i++) {
+        if (cell.text[i] == '.' || (cell.text[i] | 0x20) == 'e')
+            return false;
+    }
+    return true;
+}
+
+/* Text with digits and no letters, such as 1,5 or a number with a typographic minus, is more
+ * likely a value than a name. Characters that start with 0xc2 or 0xe2 are signs and spaces. */
+static bool is_word(yk_cell cell)
+{
+    bool digit = false;
+    for (uint32_t i = 0; i < cell.length; i++) {
+        const unsigned char c = (unsigned char)cell.text[i];
+        const bool exponent = digit && (c | 0x20) == 'e';
+        if (((c | 0x20) >= 'a' && (c | 0x20) <= 'z' && !exponent) || (c > 0xc2 && c != 0xe2))
+            return true;
+        digit |= c >= '0' && c <= '9';
+    }
+    return !digit;
+}
+
+/* Whether the cell is one of some names that are joined by commas. */
+static bool is_among(yk_cell cell, const char *names)
+{
+    while (names) {
+        const char *end = strchrnul(names, ',');
+        if (end - names == cell.length && strncasecmp(names, cell.text, cell.length) == 0)
+            return true;
+        names = *end ? end + 1 : NULL;
+    }
+    return false;
+}
+
+static bool is_named(yk_cell cell, const yk_request *request)
+{
+    const yk_dataset_options *o = &request->options;
+    return is_among(cell, o->id_column) || is_among(cell, o->target_column) ||
+           is_among(cell, o->columns) ||
+           (o->feature_names && o->feature_count > 0 && is_among(cell, o->feature_names[0])) ||
+           (request->list && is_among(cell, "id,ids,name,label,labels,target,class,category"));
+}
+
+/* Reads one more cell from each of the rows below, and weighs the first row's against them. */
+static void weigh_column(yk_cell top, yk_cursor *below, int rows, evidence *e)
+{
+    int numbers = 0;
+    int integers = 0;
+    int texts = 0;
+    double value = 0;
+    for (int r = 0; r < rows; r++) {
+        yk_cell cell;
+        if (!below[r].more || !yk_cursor_read(&below[r], &cell))
+            continue;
+        const yk_cell_kind kind = yk_cell_classify(cell, &value);
+        numbers += kind == YK_CELL_NUMBER;
+        integers += kind == YK_CELL_NUMBER && is_integer(cell);
+        texts += kind == YK_CELL_TEXT;
+        e->recurs |= e->cells == 0 && cell.length == top.length &&
+                     memcmp(cell.text, top.text, top.length) == 0;
+    }
+    const yk_cell_kind kind = yk_cell_classify(top, &value);
+    e->index |= e->cells == 0 && top.length == 0 && rows > 0 && numbers + texts == rows;
+    e->cells++;
+    e->plain_numbers += kind == YK_CELL_NUMBER;
+    if (numbers <= texts)
+        return;
+    e->numeric_columns++;
+    e->words += kind == YK_CELL_TEXT && is_word(top);
+    if (kind == YK_CELL_NUMBER) {
+        e->first_number = e->numbers ? e->first_number : value;
+        e->counting &= is_integer(top) && value == e->first_number + (double)e->numbers;
+        e->only_decimals &= integers == 0;
+        e->numbers++;
+    }
+}
+
+static evidence gather_evidence(const yk_table_sample *sample, const yk_request *request,
+                                const yk_schema *known)
+{
+    evidence e = {.counting = true, .only_decimals = true};
+    yk_table_sample rows = *sample;
+    for (yk_cell top; rows.records[0].more && yk_cursor_read(&rows.records[0], &top);) {
+        double value;
+        e.named |= yk_cell_classify(top, &value) == YK_CELL_TEXT && is_named(top, request);
+        if (known && known->names && e.cells < known->width)
+            e.as_known += is_among(top, known->names[e.cells]);
+        weigh_column(top, rows.records + 1, rows.count - 1, &e);
+    }
+    return e;
+}
+
+/* Names such as 0,1,2 or 2019,2020 are also numbers, so only the rows below can tell. */
+static void judge_numbers(const evidence *e, int rows_below, yk_dialect *dialect)
+{
+    const bool like_names = e->counting && (e->first_number == 0 || e->first_number >= FIRST_YEAR);
+    const bool unlike_rows = e->only_decimals && rows_below >= ENOUGH_ROWS;
+    dialect->header = like_names && (e->index || (unlike_rows && e->numbers > 1));
+    if (dialect->header && !e->index)
+        dialect->warning = "the first row counts up like column numbers and was read as a header; "
+                           "give --no-header if it is data";
+    else if (!dialect->header && like_names && (unlike_rows || e->numbers > 2))
+        dialect->warning = "the first row counts up like column numbers but was read as data; "
+                           "give --header if it names the columns";
+}
+
+yk_status yk_table_guess_header(const char *name, const yk_table_sample *sample, int shift,
+                                const yk_request *request, const yk_schema *known,
+                                yk_dialect *dialect)
+{
+    dialect->header = request->options.header != YK_HEADER_NO;
+    if (request->options.header != YK_HEADER_GUESS || shift || sample->commented)
+        return YK_OK;
+    const evidence e = gather_evidence(sample, request, known);
+    if ((e.named && !e.recurs) || e.as_known == e.cells)
+        return YK_OK;
+    if (e.words > 0 && e.numbers > 0 && !(e.counting && (e.numbers > 1 || e.first_number == 0)))
+        return YK_FAIL(
+            YK_EINPUT,
+            "%s: the first row mixes text and numbers above columns of numbers, so it could "
+            "be names or a damaged row; give --header or --no-header",
+            name);
+    if (e.words > 0)
+        return YK_OK;
+    if (e.numbers > 0) {
+        judge_numbers(&e, sample->count - 1, dialect);
+        return YK_OK;
+    }
+    const bool could_be = e.numeric_columns == 0 && e.plain_numbers == 0 && !e.recurs;
+    dialect->header_unsure = could_be && request->list && e.cells == 1;
+    dialect->header = (could_be && !dialect->header_unsure) || (e.index && request->list);
+    return YK_OK;
+}

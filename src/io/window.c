@@ -1,0 +1,117 @@
+/* Loaders that read or map a slice of an array file. */
+#include "io/window.h"
+
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#ifndef MAP_POPULATE
+#define MAP_POPULATE 0
+#endif
+
+enum {
+    MIN_MAPPED_BYTES = 65536 /* a process has only so many mappings, and each is whole pages */
+};
+
+static bool is_unchanged(const struct stat *then, const struct stat *now)
+{
+    return then->st_dev == now->st_dev && then->st_ino == now->st_ino &&
+           then->st_size == now->st_size && then->st_mtim.tv_sec == now->st_mtim.tv_sec &&
+           then->st_mtim.tv_nsec == now->st_mtim.tv_nsec;
+}
+
+static yk_status open_again(const yk_input *input, int *fd)
+{
+    struct stat now;
+    *fd = open(input->real_path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (*fd < 0)
+        return YK_FAIL(YK_EIO, "%s: cannot open it again: %s", input->name, strerror(errno));
+    if (fstat(*fd, &now) == 0 && is_unchanged(&input->status, &now))
+        return YK_OK;
+    close(*fd);
+    return YK_FAIL(YK_EINPUT,
+                   "%s: the file changed while it was in use; run again once it is "
+                   "complete",
+                   input->name);
+}
+
+static yk_status read_file(const yk_bytes *bytes, int64_t offset, int64_t count, void *data)
+{
+    return yk_file_read_at(*(const int *)bytes->context, bytes->name, data, (size_t)count, offset);
+}
+
+yk_status yk_window_read(const yk_window *window, void *output)
+{
+    int fd;
+    YK_TRY(open_again(window->input, &fd));
+    const yk_bytes bytes = {.read = read_file, .context = &fd, .name = window->input->name};
+    const yk_status status = yk_array_read(&window->input->array, &bytes, &window->slice, output);
+    close(fd);
+    return status;
+}
+
+static yk_status load(void *context, const yk_block_info *info, void *data)
+{
+    (void)info;
+    return yk_window_read(context, data);
+}
+
+static int64_t offset_of(const yk_window *window)
+{
+    const yk_array *array = &window->input->array;
+    return array->offset + window->slice.first_row * yk_array_row_bytes(array);
+}
+
+/* A mapping starts at a page, this many bytes before the window. */
+static int64_t lead_of(const yk_window *window)
+{
+    return offset_of(window) % sysconf(_SC_PAGESIZE);
+}
+
+/* For file systems that cannot map. */
+static yk_status read_into_pages(const yk_window *window, size_t length, char **pages)
+{
+    *pages = mmap(NULL, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (*pages == MAP_FAILED)
+        return YK_FAIL(YK_ENOMEM, "%s: cannot map: %s", window->input->name, strerror(errno));
+    const yk_status status = yk_window_read(window, *pages + lead_of(window));
+    if (status != YK_OK)
+        munmap(*pages, length);
+    return status;
+}
+
+static yk_status map(void *context, const yk_block_info *info, const void **data)
+{
+    const yk_window *window = context;
+    const int64_t lead = lead_of(window);
+    const size_t length = info->bytes + (size_t)lead;
+    int fd;
+    YK_TRY(open_again(window->input, &fd));
+    char *pages =
+        mmap(NULL, length, PROT_READ, MAP_SHARED | MAP_POPULATE, fd, offset_of(window) - lead);
+    close(fd);
+    if (pages == MAP_FAILED)
+        YK_TRY(read_into_pages(window, length, &pages));
+    *data = pages + lead;
+    return YK_OK;
+}
+
+static void unmap(void *context, const yk_block_info *info, const void *data)
+{
+    const int64_t lead = lead_of(context);
+    munmap((char *)data - lead, info->bytes + (size_t)lead);
+}
+
+yk_loader yk_window_loader(yk_window *window, bool may_map)
+{
+    const yk_array *array = &window->input->array;
+    if (may_map && yk_array_is_verbatim(array, &window->slice) &&
+        array->offset % yk_value_size(array->type) == 0 &&
+        window->slice.rows * yk_array_row_bytes(array) >= MIN_MAPPED_BYTES)
+        return (yk_loader){.map = map, .unmap = unmap, .context = window};
+    return (yk_loader){.read = load, .context = window};
+}

@@ -1,0 +1,19 @@
+/* Slices of plain array files, read or mapped when they are needed. No file stays open. */
+#ifndef YK_IO_WINDOW_H
+#define YK_IO_WINDOW_H
+
+#include "io/reader.h"
+
+typedef struct yk_window {
+    const yk_input *input; /* one with a `real_path` */
+    yk_slice slice;
+} yk_window;
+
+/* Each fails if the file has changed since it was opened. */
+yk_status yk_window_read(const yk_window *window, void *output);
+
+/* A loader for the window, which must outlive it. With `may_map`, it maps the file where that is
+ * possible and worth while. */
+yk_loader yk_window_loader(yk_window *window, bool may_map);
+
+#endif

@@ -1,0 +1,37 @@
+/* Keeps the names and first cells of a table's columns, for `describe_only`. */
+#include "patterns/dataset/internal.h"
+
+#include "base/util.h"
+
+yk_status yk_dataset_take_samples(yk_dataset *dataset, const yk_shard *shard, const yk_split *split)
+{
+    const yk_selection *selection = shard->input.selection;
+    const char *start = split->bytes.data;
+    yk_records records = {.at = start,
+                          .end = start + split->bytes.size,
+                          .delimiter = shard->input.dialect.delimiter,
+                          .final = true};
+    yk_cursor rows[YK_SAMPLE_ROWS];
+    int count = 0;
+    while (count < YK_SAMPLE_ROWS && yk_records_next(&records, &rows[count]))
+        count++;
+    char *text = dataset->samples = yk_calloc((size_t)(records.at - start) + YK_SAMPLE_ROWS, 1);
+    dataset->column_info = yk_calloc((size_t)selection->features, sizeof *dataset->column_info);
+    if (!text || !dataset->column_info)
+        return YK_ENOMEM;
+    for (int64_t column = 0; column < selection->schema.width; column++) {
+        const int32_t slot = selection->slots[column];
+        yk_column_info unused;
+        yk_column_info *info = slot ? &dataset->column_info[slot - 1] : &unused;
+        info->name = selection->schema.names ? selection->schema.names[column] : NULL;
+        info->number = column;
+        for (int row = 0; row < count; row++) {
+            yk_cell cell;
+            if (!rows[row].more || !yk_cursor_read(&rows[row], &cell))
+                return YK_OK; /* the row is damaged, which decoding it will report */
+            info->samples[row] = text;
+            text += yk_cell_copy(cell, text) + 1;
+        }
+    }
+    return YK_OK;
+}

@@ -1,0 +1,178 @@
+/* Opens files as a data set: lists them, reads them, adds id and target files, settles NaN. */
+#include "patterns/dataset/internal.h"
+
+#include "base/util.h"
+#include "io/shards.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct listing {
+    yk_dataset *dataset;
+    int64_t bytes;
+    bool unsized; /* some input is a pipe */
+} listing;
+
+yk_status yk_dataset_list_files(const char *const *paths, size_t count,
+                                yk_status (*visit)(void *context, const char *path), void *context)
+{
+    return yk_shards_visit(paths, count, visit, context);
+}
+
+static yk_status add_shard(void *context, const char *path)
+{
+    listing *list = context;
+    yk_dataset *dataset = list->dataset;
+    YK_TRY(yk_list_grow((void *)&dataset->shards, dataset->shard_count, sizeof(yk_shard)));
+    char *copy = yk_strdup(path);
+    if (!copy)
+        return YK_ENOMEM;
+    dataset->shards[dataset->shard_count++] =
+        (yk_shard){.input = {.path = copy, .name = yk_stream_name(copy)}};
+    struct stat status;
+    if (strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode))
+        list->bytes += status.st_size;
+    else
+        list->unsized = true;
+    return yk_runtime_check(dataset->runtime);
+}
+
+static yk_file_info describe_file(const yk_input *input)
+{
+    const yk_schema *schema = input->selection ? &input->selection->schema : NULL;
+    const char delimiter = input->dialect.delimiter;
+    const char *format = input->format ? input->format->name : "empty";
+    return (yk_file_info){.path = input->name,
+                          .format = delimiter == '\t' ? yk_format_tsv.name : format,
+                          .compression = input->compression,
+                          .value_type = yk_value_name(input->array.type),
+                          .fortran_order = input->array.fortran_order,
+                          .big_endian = input->array.big_endian,
+                          .rows = input->rows,
+                          .columns = schema ? schema->width : input->array.columns,
+                          .delimiter = (char)(delimiter == YK_ONE_COLUMN ? 0 : delimiter),
+                          .header = input->dialect.header,
+                          .index_column = schema && schema->index_column};
+}
+
+static yk_status read_files(yk_dataset *dataset, const char *const *paths, size_t count,
+                            const yk_request *request)
+{
+    listing list = {.dataset = dataset};
+    dataset->numeric_target = request->options.numeric_target;
+    dataset->map_files = request->options.map_files;
+    YK_TRY(yk_shards_visit(paths, count, add_shard, &list));
+    YK_TRY(yk_dataset_ingest(dataset, request, list.unsized ? 0 : list.bytes));
+    const yk_input *doubtful = NULL;
+    for (yk_shard *shard = dataset->shards; shard < dataset->shards + dataset->shard_count;
+         shard++) {
+        shard->info = describe_file(&shard->input);
+        doubtful = !doubtful && shard->input.dialect.warning ? &shard->input : doubtful;
+    }
+    if (doubtful && !request->list)
+        yk_runtime_say(dataset->runtime, YK_WARNING, "%s: %s", doubtful->name,
+                       doubtful->dialect.warning);
+    if (dataset->shard_count == 0)
+        return YK_FAIL(YK_EINPUT, "%s: the folder is empty: it has no files to read",
+                       dataset->name);
+    if (dataset->source_rows == 0)
+        return YK_FAIL(YK_EINPUT, "%s: the input is empty: it has no rows%s", dataset->name,
+                       dataset->shards[0].info.header ? " below its header (see --no-header)" : "");
+    dataset->rows = dataset->source_rows;
+    dataset->columns = dataset->selection->features;
+    return YK_OK;
+}
+
+/* Reads ids or targets from a file of their own. */
+static yk_status read_list(yk_dataset *dataset, yk_field field, const char *path,
+                           const char *column, const yk_dataset_options *options)
+{
+    yk_request request = {.options = YK_DATASET_OPTIONS, .list = true};
+    request.options.target_column = column;
+    request.options.numeric_target = field == YK_FIELD_TARGET && options->numeric_target;
+    request.options.missing = options->missing;
+    YK_TRY(yk_dataset_new(dataset->runtime, yk_stream_name(path), &dataset->lists[field]));
+    yk_dataset *list = dataset->lists[field];
+    YK_TRY(read_files(list, &path, 1, &request));
+    const yk_dialect *dialect = &list->shards[0].input.dialect;
+    const char *what = field == YK_FIELD_ID ? "ids" : "targets";
+    if (dialect->header_unsure && list->rows == dataset->source_rows + 1) {
+        dataset->list_start[field] = 1;
+        yk_runtime_say(dataset->runtime, YK_WARNING,
+                       "%s has one line more than there are rows, so its first line was read as a "
+                       "header",
+                       list->name);
+    } else if (list->rows != dataset->source_rows) {
+        return YK_FAIL(YK_EINPUT,
+                       "%s has %" PRId64 " %s%s, but %s has %" PRId64
+                       " rows; there must be one for each row",
+                       list->name, list->rows, what, dialect->header ? " below its header" : "",
+                       dataset->name, dataset->source_rows);
+    }
+    return YK_OK;
+}
+
+static yk_status name_features(yk_dataset *dataset)
+{
+    const yk_selection *selection = dataset->selection;
+    if (!selection->schema.names)
+        return YK_OK;
+    dataset->feature_names = (const char **)yk_calloc((size_t)dataset->columns, sizeof(char *));
+    if (!dataset->feature_names)
+        return YK_ENOMEM;
+    for (int64_t column = 0; column < selection->schema.width; column++) {
+        if (selection->slots[column])
+            dataset->feature_names[selection->slots[column] - 1] = selection->schema.names[column];
+    }
+    return YK_OK;
+}
+
+/* Without the option, a table has already refused its missing values, and a job will an array's. */
+static yk_status assemble(yk_dataset *dataset, const char *const *paths, size_t count,
+                          const yk_dataset_options *options)
+{
+    yk_request request = {.options = *options};
+    request.options.id_column = options->id_file ? NULL : options->id_column;
+    request.options.target_column = options->target_file ? NULL : options->target_column;
+    YK_TRY(read_files(dataset, paths, count, &request));
+    YK_TRY(name_features(dataset));
+    if (options->id_file)
+        YK_TRY(read_list(dataset, YK_FIELD_ID, options->id_file, options->id_column, options));
+    if (options->target_file)
+        YK_TRY(read_list(dataset, YK_FIELD_TARGET, options->target_file, options->target_column,
+                         options));
+    if (options->missing == YK_MISSING_ERROR || options->describe_only)
+        return YK_OK;
+    return yk_dataset_settle_missing(dataset, options->missing);
+}
+
+static bool can_delimit(char c)
+{
+    return c == '\0' || strchr("\t !#$%&'*,/:;=@\\^_`|~", c) ||
+           (c > 0 && c < ' ' && !yk_is_line_end(c));
+}
+
+yk_status yk_dataset_open(yk_runtime *runtime, const char *const *paths, size_t count,
+                          const yk_dataset_options *options, yk_dataset **dataset)
+{
+    yk_dataset_options settled = YK_DATASET_OPTIONS;
+    YK_TRY(yk_options_copy(&settled, sizeof settled, options));
+    if (count == 0)
+        return YK_FAIL(YK_EINVAL, "no input was given");
+    if (!can_delimit(settled.delimiter))
+        return YK_FAIL(YK_EINVAL, "that --delimiter could be part of a value or end a line; use "
+                                  "one such as a comma, a tab, a semicolon, a bar or a space");
+    for (size_t i = 1; i < count; i++) {
+        if (yk_natural_compare(paths[i - 1], paths[i]) > 0) {
+            yk_runtime_say(
+                runtime, YK_NOTE,
+                "rows are numbered in the natural order of their files, so %s comes before %s",
+                paths[i], paths[i - 1]);
+            break;
+        }
+    }
+    yk_dataset *made;
+    YK_TRY(yk_dataset_new(runtime, yk_stream_name(paths[0]), &made));
+    return yk_dataset_hand_over(assemble(made, paths, count, &settled), made, dataset);
+}
