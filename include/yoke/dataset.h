@@ -43,6 +43,7 @@ typedef struct yk_dataset_options {
     const char *format;
     /* Open a table whatever its cells hold: text and missing values become NaN and are counted. */
     bool describe_only;
+    bool id_optional; /* input without `id_column` is no error */
 } yk_dataset_options;
 
 #define YK_DATASET_OPTIONS ((yk_dataset_options){.size = sizeof(yk_dataset_options)})

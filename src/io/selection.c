@@ -161,7 +161,8 @@ static yk_status choose(yk_selection *s, const yk_request *request)
             continue;
         const size_t length = strlen(wanted[field]);
         s->fields[field] = find_column(&s->schema, wanted[field], wanted[field] + length);
-        const bool optional = field == YK_FIELD_TARGET && options->target_optional;
+        const bool optional =
+            field == YK_FIELD_ID ? options->id_optional : options->target_optional;
         if (s->fields[field] == AMBIGUOUS || (s->fields[field] == YK_NO_COLUMN && !optional))
             return fail_to_find(s, s->fields[field], wanted[field], length, field_options[field]);
     }

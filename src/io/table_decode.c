@@ -96,9 +96,9 @@ static yk_status read_field(const decoder *d, yk_field field, yk_cell cell, bool
     } else {
         double *target = &d->output->targets[d->row];
         const yk_cell_kind kind = yk_cell_classify(cell, target);
-        missing = kind == YK_CELL_MISSING;
+        missing = kind == YK_CELL_MISSING && !d->options->target_optional;
         *target = kind == YK_CELL_NUMBER ? *target : NAN;
-        if (!missing && kind != YK_CELL_NUMBER && !d->options->describe_only)
+        if (kind != YK_CELL_MISSING && kind != YK_CELL_NUMBER && !d->options->describe_only)
             return refuse_cell(d, column, cell, "is not a finite number",
                                "this job needs numeric targets, so check --target");
     }
