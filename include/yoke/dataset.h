@@ -26,7 +26,7 @@ typedef struct yk_dataset_options {
     const char *id_file;       /* or a file with one id per row */
     const char *target_column; /* what is to be predicted */
     const char *target_file;   /* or a file with one target per row */
-    bool target_optional;      /* input without `target_column` is no error */
+    bool target_optional;      /* input may lack `target_column`, or its cells: "" or NaN */
     bool numeric_target;       /* read the target as numbers, not as text */
     yk_missing missing;
     yk_header header;

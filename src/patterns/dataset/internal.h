@@ -44,7 +44,7 @@ struct yk_dataset {
     yk_series fields[YK_FIELDS];   /* these keep every row of the input */
     yk_dataset *lists[YK_FIELDS];  /* or a field is the target of a data set of its own */
     int64_t list_start[YK_FIELDS]; /* 1 if that begins with a header */
-    bool numeric_target, map_files;
+    bool numeric_target, target_optional, map_files;
     yk_shard *shards;
     int64_t shard_count;
     yk_selection *selection; /* that of the first shard with rows */

@@ -166,7 +166,8 @@ static yk_status fill_means(const survey *s)
 static yk_status list_rows(const yk_dataset *dataset, const yk_piece *piece, uint16_t *kept,
                            int64_t *count)
 {
-    const bool targeted = dataset->numeric_target && yk_dataset_has(dataset, YK_FIELD_TARGET);
+    const bool targeted = dataset->numeric_target && !dataset->target_optional &&
+                          yk_dataset_has(dataset, YK_FIELD_TARGET);
     *count = 0;
     for (int64_t start = 0; start < piece->rows; start += TARGET_STEP) {
         const int64_t step = yk_min(TARGET_STEP, piece->rows - start);

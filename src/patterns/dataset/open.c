@@ -61,6 +61,7 @@ static yk_status read_files(yk_dataset *dataset, const char *const *paths, size_
 {
     listing list = {.dataset = dataset};
     dataset->numeric_target = request->options.numeric_target;
+    dataset->target_optional = request->options.target_optional;
     dataset->map_files = request->options.map_files;
     YK_TRY(yk_shards_visit(paths, count, add_shard, &list));
     YK_TRY(yk_dataset_ingest(dataset, request, list.unsized ? 0 : list.bytes));
