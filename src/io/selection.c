@@ -166,6 +166,12 @@ static yk_status choose(yk_selection *s, const yk_request *request)
         if (s->fields[field] == AMBIGUOUS || (s->fields[field] == YK_NO_COLUMN && !optional))
             return fail_to_find(s, s->fields[field], wanted[field], length, field_options[field]);
     }
+    /* A target's number says nothing of whether it is there, but the count of columns does. */
+    const int64_t others = s->schema.width - s->schema.index_column - (wanted[YK_FIELD_ID] != NULL);
+    if (options->target_optional && !options->columns && others == options->feature_count &&
+        !(wanted[YK_FIELD_TARGET] &&
+          find_name(&s->schema, wanted[YK_FIELD_TARGET], strlen(wanted[YK_FIELD_TARGET])) >= 0))
+        s->fields[YK_FIELD_TARGET] = YK_NO_COLUMN;
     if (!request->list)
         return choose_features(s, options);
     if (!options->target_column && s->schema.width - s->schema.index_column != 1)

@@ -76,8 +76,7 @@ static yk_status read_packed(yk_stream *stream, char *data, int64_t bytes, int64
         if (starved && step->output == data && !step->complete)
             return fail_to_decompress(stream, YK_EINPUT, "it is truncated");
         if (yk_buffer_reserve(&stream->charge, stream->io->memory, (int64_t)step->footprint))
-            return YK_FAIL(YK_EBUDGET, "%s: no room to decompress it: %s", stream->name,
-                           yk_error_message());
+            return YK_FAIL(YK_EBUDGET, "no room to decompress it: %s", yk_error_message());
     }
     *got = step->output - data;
     return tick(stream, 0);

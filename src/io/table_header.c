@@ -3,6 +3,7 @@
 
 #include "base/util.h"
 
+#include <inttypes.h>
 #include <string.h>
 #include <strings.h>
 
@@ -13,9 +14,11 @@ enum {
 
 /* What the first row holds. */
 typedef struct evidence {
-    int64_t cells, plain_numbers; /* in all columns */
-    int64_t numeric_columns;      /* those with mostly numbers below it; the rest is of these */
+    int64_t cells, empty, plain_numbers; /* in all columns */
+    int64_t numeric_columns; /* those with mostly numbers below it; the rest is of these */
     int64_t words, numbers;
+    yk_cell word; /* the first of them, and its column */
+    int64_t word_column;
     double first_number;
     bool counting;      /* the numbers are integers that go up by one, as pandas names columns */
     bool only_decimals; /* and no number below them is written as an integer */
@@ -91,11 +94,15 @@ static void weigh_column(yk_cell top, yk_cursor *below, int rows, evidence *e)
     const yk_cell_kind kind = yk_cell_classify(top, &value);
     e->index |= e->cells == 0 && top.length == 0 && rows > 0 && numbers + texts == rows;
     e->cells++;
+    e->empty += top.length == 0;
     e->plain_numbers += kind == YK_CELL_NUMBER;
     if (numbers <= texts)
         return;
     e->numeric_columns++;
-    e->words += kind == YK_CELL_TEXT && is_word(top);
+    if (kind == YK_CELL_TEXT && is_word(top) && e->words++ == 0) {
+        e->word = top;
+        e->word_column = e->cells - 1;
+    }
     if (kind == YK_CELL_NUMBER) {
         e->first_number = e->numbers ? e->first_number : value;
         e->counting &= is_integer(top) && value == e->first_number + (double)e->numbers;
@@ -133,6 +140,35 @@ static void judge_numbers(const evidence *e, int rows_below, yk_dialect *dialect
                            "give --header if it names the columns";
 }
 
+/* Words above numbers make a header, unless the rest of the row is unlike one. */
+static yk_status check_words(const char *name, const evidence *e)
+{
+    char excerpt[YK_EXCERPT_BYTES];
+    yk_excerpt(e->word.text, e->word.length, excerpt);
+    if (e->numbers > 0 && !(e->counting && (e->numbers > 1 || e->first_number == 0)))
+        return YK_FAIL(YK_EINPUT,
+                       "%s: the first row has \"%s\" in column %" PRId64
+                       " but numbers in others, so it could be names or a damaged row; give "
+                       "--header or --no-header",
+                       name, excerpt, e->word_column);
+    if (e->empty > 2 && 2 * e->empty > e->cells)
+        return YK_FAIL(YK_EINPUT,
+                       "%s: the first row has \"%s\" but is mostly empty, like a title; remove "
+                       "it, or give --header if it names the columns",
+                       name, excerpt);
+    return YK_OK;
+}
+
+static bool starts_with_name(yk_cursor record, const yk_schema *schema)
+{
+    yk_cell first;
+    bool found = false;
+    yk_cursor_read(&record, &first);
+    for (int64_t i = 0; schema->names && i < schema->width; i++)
+        found |= is_among(first, schema->names[i]);
+    return found;
+}
+
 yk_status yk_table_guess_header(const char *name, const yk_table_sample *sample, int shift,
                                 const yk_request *request, const yk_schema *known,
                                 yk_dialect *dialect)
@@ -143,19 +179,15 @@ yk_status yk_table_guess_header(const char *name, const yk_table_sample *sample,
     const evidence e = gather_evidence(sample, request, known);
     if ((e.named && !e.recurs) || e.as_known == e.cells)
         return YK_OK;
-    if (e.words > 0 && e.numbers > 0 && !(e.counting && (e.numbers > 1 || e.first_number == 0)))
-        return YK_FAIL(
-            YK_EINPUT,
-            "%s: the first row mixes text and numbers above columns of numbers, so it could "
-            "be names or a damaged row; give --header or --no-header",
-            name);
     if (e.words > 0)
-        return YK_OK;
+        return check_words(name, &e);
     if (e.numbers > 0) {
         judge_numbers(&e, sample->count - 1, dialect);
         return YK_OK;
     }
-    const bool could_be = e.numeric_columns == 0 && e.plain_numbers == 0 && !e.recurs;
+    /* No column tells. A later shard's header would at least start with a familiar name. */
+    const bool could_be = e.numeric_columns == 0 && e.plain_numbers == 0 && !e.recurs &&
+                          (!known || starts_with_name(sample->records[0], known));
     dialect->header_unsure = could_be && request->list && e.cells == 1;
     dialect->header = (could_be && !dialect->header_unsure) || (e.index && request->list);
     return YK_OK;

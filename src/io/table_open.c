@@ -145,7 +145,10 @@ static yk_status read_names(yk_cursor record, int shift, yk_schema *schema)
         text += yk_cell_copy(cell, text) + 1;
     }
     schema->names = names;
-    schema->index_column = width > 1 && (!names[0][0] || strcmp(names[0], "Unnamed: 0") == 0);
+    schema->index_column =
+        width > 1 && names[1][0] && (!names[0][0] || strcmp(names[0], "Unnamed: 0") == 0);
+    for (size_t i = 2; i < width; i++) /* where others have no name either, it means nothing */
+        schema->index_column &= names[i][0] != '\0';
     return YK_OK;
 }
 
@@ -200,6 +203,8 @@ yk_status yk_table_open(yk_stream *stream, const yk_request *request, char delim
     /* A later shard whose last column is only missing values still has that column. */
     if (!(known && known->width == schema->width) && !shift)
         schema->width -= ends_with_delimiter(&sample, schema->width);
+    if (!dialect->header && !known && schema->width < sample.widths[0] && !dialect->warning)
+        dialect->warning = "the rows end with a delimiter, which was not counted as a column";
     if (dialect->header)
         YK_TRY(read_names(sample.records[0], shift, schema));
     *line = 1 + yk_count_lines(h.start, rows);

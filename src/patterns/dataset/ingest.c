@@ -136,7 +136,8 @@ static yk_status open_shard(ingest *in)
         close_shard(in);
         return YK_OK;
     }
-    dataset->selection = dataset->selection ? dataset->selection : input->selection;
+    if (!dataset->selection)
+        dataset->selection = input->selection;
     for (int field = 0; field < YK_FIELDS; field++)
         shard->field_runs[field] = (yk_run){.first = input->selection->fields[field], .count = 1};
     if (!input->real_path) {
@@ -155,7 +156,7 @@ static yk_status open_shard(ingest *in)
     return YK_OK;
 }
 
-static yk_status fill_batch(ingest *in, batch *b)
+static yk_status cut_splits(ingest *in, batch *b)
 {
     yk_dataset *dataset = in->dataset;
     while (b->count < in->batch_size && (in->shard || in->next_shard < dataset->shard_count)) {
@@ -177,6 +178,14 @@ static yk_status fill_batch(ingest *in, batch *b)
             YK_TRY(yk_dataset_take_samples(dataset, in->shard, &next->split));
     }
     return YK_OK;
+}
+
+static void fill_batch(ingest *in, batch *b)
+{
+    const yk_status status = cut_splits(in, b);
+    if (status == YK_EBUDGET && in->shard) /* the budget does not know what it was asked for */
+        yk_error_set("%s: %s", in->shard->input.name, yk_error_message());
+    note_fault(&b->fault, status);
 }
 
 static void describe(void *context, int64_t term, yk_term *needs)
@@ -213,7 +222,7 @@ static yk_status merge(void *context, yk_task *task, int64_t term)
     ingest *in = context;
     if (term == READING_TERM) {
         if (in->decoding.fault.status == YK_OK)
-            note_fault(&in->reading.fault, fill_batch(in, &in->reading));
+            fill_batch(in, &in->reading);
         return YK_OK;
     }
     job *j = &in->decoding.jobs[term - 1];
@@ -283,7 +292,7 @@ static yk_status run(ingest *in)
                   .map = map,
                   .merge = merge,
                   .advance = advance};
-    note_fault(&in->reading.fault, fill_batch(in, &in->reading));
+    fill_batch(in, &in->reading);
     YK_TRY(advance(in, &sum.first));
     if (sum.first.terms == 0)
         return YK_OK;

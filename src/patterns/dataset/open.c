@@ -56,6 +56,28 @@ static yk_file_info describe_file(const yk_input *input)
                           .index_column = schema && schema->index_column};
 }
 
+/* Each kind of doubt is told once, however many shards raise it. */
+static void tell_doubts(const yk_dataset *dataset)
+{
+    const yk_input *guessed = NULL;
+    const yk_input *blank = NULL;
+    int64_t blanks = 0;
+    for (int64_t i = dataset->shard_count - 1; i >= 0; i--) {
+        const yk_input *input = &dataset->shards[i].input;
+        guessed = input->dialect.warning ? input : guessed;
+        blank = input->format ? blank : input;
+        blanks += !input->format;
+    }
+    if (guessed)
+        yk_runtime_say(dataset->runtime, YK_WARNING, "%s: %s", guessed->name,
+                       guessed->dialect.warning);
+    if (blank)
+        yk_runtime_say(dataset->runtime, YK_WARNING,
+                       "%s holds no bytes and was skipped (%" PRId64 " of %" PRId64
+                       " files are like that)",
+                       blank->name, blanks, dataset->shard_count);
+}
+
 static yk_status read_files(yk_dataset *dataset, const char *const *paths, size_t count,
                             const yk_request *request)
 {
@@ -65,15 +87,8 @@ static yk_status read_files(yk_dataset *dataset, const char *const *paths, size_
     dataset->map_files = request->options.map_files;
     YK_TRY(yk_shards_visit(paths, count, add_shard, &list));
     YK_TRY(yk_dataset_ingest(dataset, request, list.unsized ? 0 : list.bytes));
-    const yk_input *doubtful = NULL;
-    for (yk_shard *shard = dataset->shards; shard < dataset->shards + dataset->shard_count;
-         shard++) {
-        shard->info = describe_file(&shard->input);
-        doubtful = !doubtful && shard->input.dialect.warning ? &shard->input : doubtful;
-    }
-    if (doubtful && !request->list)
-        yk_runtime_say(dataset->runtime, YK_WARNING, "%s: %s", doubtful->name,
-                       doubtful->dialect.warning);
+    for (int64_t i = 0; i < dataset->shard_count; i++)
+        dataset->shards[i].info = describe_file(&dataset->shards[i].input);
     if (dataset->shard_count == 0)
         return YK_FAIL(YK_EINPUT, "%s: the folder is empty: it has no files to read",
                        dataset->name);
@@ -129,7 +144,6 @@ static yk_status name_features(yk_dataset *dataset)
     return YK_OK;
 }
 
-/* Without the option, a table has already refused its missing values, and a job will an array's. */
 static yk_status assemble(yk_dataset *dataset, const char *const *paths, size_t count,
                           const yk_dataset_options *options)
 {
@@ -137,6 +151,7 @@ static yk_status assemble(yk_dataset *dataset, const char *const *paths, size_t 
     request.options.id_column = options->id_file ? NULL : options->id_column;
     request.options.target_column = options->target_file ? NULL : options->target_column;
     YK_TRY(read_files(dataset, paths, count, &request));
+    tell_doubts(dataset);
     YK_TRY(name_features(dataset));
     if (options->id_file)
         YK_TRY(read_list(dataset, YK_FIELD_ID, options->id_file, options->id_column, options));
