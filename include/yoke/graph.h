@@ -137,8 +137,8 @@ YK_API yk_status yk_graph_check(yk_graph *graph);
 
 /* Checks the graph and runs one round, until every source has ended and every block is used. The
  * calling thread works as a lane, so it must not be inside one of this runtime's tasks. To iterate,
- * change splits and sides and call this again; other graphs may run in between. If several tasks
- * fail, the error is that of the earliest split. */
+ * change splits and sides and call this again; other graphs may run in between. A failure starts
+ * no more tasks; if several that had started fail, the error is that of the earliest split. */
 YK_API yk_status yk_graph_run(yk_graph *graph);
 
 #endif

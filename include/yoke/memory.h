@@ -17,7 +17,9 @@ YK_API size_t yk_memory_limit(const yk_memory *memory);
 YK_API size_t yk_memory_available(yk_memory *memory);
 
 /* Allocates working memory under the budget: aligned to 64 bytes, not cleared, never evicted.
- * Evicts blocks to make room. Fails with YK_EBUDGET, naming `what` and the budget it would take. */
+ * Evicts blocks to make room. Fails with YK_EBUDGET, naming `what` and the budget it would take.
+ * Tasks may call this, yk_block_create() and yk_block_pin(). None of them fails for the sake of
+ * other tasks' room: they wait for it, or overdraw the budget if those tasks cannot end first. */
 YK_API yk_status yk_memory_alloc(yk_memory *memory, size_t bytes, const char *what, void **data);
 
 /* Frees what yk_memory_alloc() gave. NULL is ignored. */

@@ -1,13 +1,9 @@
 /* Blocks: their references, their pins, and loading their host replica. */
 #include "data/store.h"
 
-#include "base/util.h"
-
-#include <stdlib.h>
-
-static yk_block *new_block(yk_memory *memory, const yk_block_info *info, size_t footprint)
+static yk_block *new_block_locked(yk_memory *memory, const yk_block_info *info, size_t footprint)
 {
-    yk_block *block = yk_calloc(1, sizeof *block);
+    yk_block *block = yk_slab_take(&memory->blocks);
     if (!block)
         return NULL;
     block->memory = memory;
@@ -18,16 +14,25 @@ static yk_block *new_block(yk_memory *memory, const yk_block_info *info, size_t 
     return block;
 }
 
+static yk_block *new_block(yk_memory *memory, const yk_block_info *info, size_t footprint)
+{
+    pthread_mutex_lock(&memory->lock);
+    yk_block *block = new_block_locked(memory, info, footprint);
+    pthread_mutex_unlock(&memory->lock);
+    return block;
+}
+
 yk_status yk_store_create_block(yk_memory *memory, const yk_block_info *info, yk_block **block,
                                 void **data)
 {
     const yk_demand demand = {
         .size = yk_buffer_footprint(info->bytes), .bytes = info->bytes, .will_fill = true};
-    yk_block *made = new_block(memory, info, demand.size);
+    yk_block *made = new_block_locked(memory, info, demand.size);
     const yk_status status = made ? yk_store_obtain(memory, &demand, &made->host.data) : YK_ENOMEM;
     if (status != YK_OK) {
         yk_store_unclaim(memory, demand.size);
-        free(made);
+        if (made)
+            yk_slab_give(&memory->blocks, made);
         return status;
     }
     made->host.state = YK_VALID;
@@ -99,10 +104,9 @@ yk_block *yk_block_retain(yk_block *block)
     return block;
 }
 
-static void give_up_storage(yk_block *block)
+static void give_up_replica(yk_block *block)
 {
     yk_memory *memory = block->memory;
-    pthread_mutex_lock(&memory->lock);
     while (block->saving || block->host.state == YK_IN_FLIGHT) /* an eviction is using it */
         pthread_cond_wait(&memory->changed, &memory->lock);
     if (block->host.pins > 0)
@@ -111,18 +115,22 @@ static void give_up_storage(yk_block *block)
         yk_cache_remove(yk_store_cache_of(block), &block->history);
     if (block->host.state == YK_VALID)
         yk_store_drop(block);
-    pthread_mutex_unlock(&memory->lock);
-    if (block->spill_offset >= 0)
-        yk_spill_discard(memory->spill, block->info.bytes, block->spill_offset);
 }
 
 void yk_block_release(yk_block *block)
 {
     if (!block || atomic_fetch_sub_explicit(&block->references, 1, memory_order_acq_rel) > 1)
         return;
+    yk_memory *memory = block->memory;
+    const size_t bytes = block->info.bytes;
+    pthread_mutex_lock(&memory->lock);
     if (block->footprint > 0)
-        give_up_storage(block);
-    free(block);
+        give_up_replica(block);
+    const int64_t spill_offset = block->spill_offset;
+    yk_slab_give(&memory->blocks, block);
+    pthread_mutex_unlock(&memory->lock);
+    if (spill_offset >= 0)
+        yk_spill_discard(memory->spill, bytes, spill_offset);
 }
 
 void yk_store_hold(yk_block *block)

@@ -12,7 +12,8 @@ enum {
     KIB = 1 << 10,
     MIB = 1 << 20,
     SMALLEST_DEFAULT = 16 * MIB,
-    PATIENCE_SECONDS = 1
+    NANOSECONDS = 1000 * 1000 * 1000,
+    PATIENCE = NANOSECONDS / 4
 };
 
 /* The other half is left to the page cache, which the input passes through, and to neighbours. */
@@ -24,7 +25,14 @@ static size_t default_limit(void)
 
 static void init_lock(yk_memory *memory)
 {
-    pthread_mutex_init(&memory->lock, NULL);
+    pthread_mutexattr_t kind;
+    pthread_mutexattr_init(&kind);
+#ifdef __GLIBC__
+    pthread_mutexattr_settype(&kind, PTHREAD_MUTEX_ADAPTIVE_NP); /* spins before it sleeps */
+#endif
+    pthread_mutex_init(&memory->lock, &kind);
+    pthread_mutexattr_destroy(&kind);
+
     pthread_condattr_t attributes;
     pthread_condattr_init(&attributes);
     pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
@@ -40,6 +48,7 @@ yk_status yk_memory_create(size_t limit, const char *spill_dir, int lanes, yk_me
     made->limit = limit ? limit : default_limit();
     if (made->limit > YK_SIZE_CAP / 2)
         made->limit = YK_SIZE_CAP / 2;
+    made->blocks.item_bytes = sizeof(yk_block);
     init_lock(made);
     yk_status status = yk_pool_init(&made->pool, lanes);
     if (status == YK_OK)
@@ -57,6 +66,7 @@ void yk_memory_destroy(yk_memory *memory)
     if (!memory)
         return;
     yk_spill_destroy(memory->spill);
+    yk_slab_destroy(&memory->blocks);
     yk_pool_destroy(&memory->pool);
     pthread_cond_destroy(&memory->changed);
     pthread_mutex_destroy(&memory->lock);
@@ -141,7 +151,8 @@ static yk_status claim_behind_tasks(yk_memory *memory, size_t size, size_t own_r
 {
     struct timespec deadline;
     clock_gettime(CLOCK_MONOTONIC, &deadline);
-    deadline.tv_sec += PATIENCE_SECONDS;
+    deadline.tv_sec += (deadline.tv_nsec + PATIENCE) / NANOSECONDS;
+    deadline.tv_nsec = (deadline.tv_nsec + PATIENCE) % NANOSECONDS;
     /* What other tasks have allocated beyond their rooms may well end with them too. */
     while (lasting_claims(memory, own_room) + size > memory->limit) {
         if (own_room + size > memory->limit || !wait_for_tasks(memory, &deadline))
@@ -159,12 +170,15 @@ yk_status yk_store_claim(yk_memory *memory, size_t size, const char *what)
         memory->claimed += size;
         return YK_OK;
     }
-    const size_t own_room = yk_store_own_room(memory);
+    yk_room *room = yk_store_own_room(memory);
+    const size_t own_room = room ? room->size : 0;
     atomic_fetch_add(&memory->claimants, 1);
     atomic_fetch_sub(&memory->busy_rooms, own_room > 0);
     const yk_status status = claim_behind_tasks(memory, size, own_room, what);
     atomic_fetch_add(&memory->busy_rooms, own_room > 0);
     atomic_fetch_sub(&memory->claimants, 1);
+    if (status == YK_OK && room && room->shortfall < size)
+        room->shortfall = size;
     return status;
 }
 

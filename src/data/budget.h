@@ -32,10 +32,11 @@ typedef struct yk_room_request {
 typedef struct yk_room {
     yk_memory *memory;
     yk_room_request request;
-    size_t size;  /* what opening it took from the budget */
-    size_t spare; /* of that, what no input, scratch or output has used yet */
+    size_t size;      /* what opening it took from the budget */
+    size_t spare;     /* of that, what no input, scratch or output has used yet */
+    size_t shortfall; /* the largest claim from inside it that had to wait for other tasks */
     void *scratch;
-    const struct yk_room *outer; /* of another budget, if a task runs a graph on another runtime */
+    struct yk_room *outer; /* of another budget, if a task runs a graph on another runtime */
 } yk_room;
 
 /* What opening a room would take now; inputs that are pinned already cost nothing more. */

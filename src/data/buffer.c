@@ -2,6 +2,8 @@
  * per-thread arenas after the budget had counted them as free. */
 #include "data/buffer.h"
 
+#include "base/clock.h"
+
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -9,22 +11,20 @@
 #include <malloc.h>
 #endif
 
-#if defined(__SANITIZE_ADDRESS__)
-#define HAVE_ASAN
-#elif defined(__has_feature)
-#if __has_feature(address_sanitizer)
-#define HAVE_ASAN
-#endif
-#endif
-#ifdef HAVE_ASAN
+#if YK_ASAN
 #include <sanitizer/asan_interface.h>
 #endif
 
 enum {
     HEAP_MAX_BYTES = 32 << 10,
     HEAP_OVERHEAD = YK_ALIGNMENT,
-    HUGE_PAGE = 2 << 20
+    HUGE_PAGE = 2 << 20,
+    TIMED_BYTES = 64 << 20, /* of one buffer; the rest is left to whoever uses it */
+    PAUSE_BYTES = 256 << 20
 };
+
+/* About twice what the same bytes take in small pages. */
+#define SLOW_HUGE_PAGE_SECONDS 1.5e-3
 
 static size_t round_up(size_t bytes, size_t power_of_two)
 {
@@ -60,9 +60,27 @@ static void *map_pages(size_t size, int flags)
     return data == MAP_FAILED ? NULL : data;
 }
 
+static void touch_huge_pages(yk_paging *paging, char *data, size_t size)
+{
+    for (size_t end = HUGE_PAGE; end <= size && end <= TIMED_BYTES; end += HUGE_PAGE) {
+        const double start = yk_clock_seconds();
+        *(volatile char *)(data + end - HUGE_PAGE) = 0;
+        if (yk_clock_seconds() - start > SLOW_HUGE_PAGE_SECONDS) {
+            atomic_store(&paging->small_bytes_left, PAUSE_BYTES);
+            madvise(data + end, size - end, MADV_NOHUGEPAGE);
+            return;
+        }
+    }
+}
+
+static bool wants_huge_pages(yk_paging *paging, size_t size)
+{
+    return size >= HUGE_PAGE && atomic_fetch_sub(&paging->small_bytes_left, (int64_t)size) <= 0;
+}
+
 /* The end is not rounded up: its last partial huge page stays in small pages, so the process never
  * holds more than was charged. */
-static void *map_huge_pages(size_t size)
+static void *map_huge_pages(yk_paging *paging, size_t size)
 {
     char *wide = map_pages(size + HUGE_PAGE, 0);
     if (!wide)
@@ -71,19 +89,20 @@ static void *map_huge_pages(size_t size)
     if (lead)
         munmap(wide, lead);
     munmap(wide + lead + size, HUGE_PAGE - lead);
-    madvise(wide + lead, size, MADV_HUGEPAGE); /* only advice: a refusal does no harm */
+    if (madvise(wide + lead, size, MADV_HUGEPAGE) == 0)
+        touch_huge_pages(paging, wide + lead, size);
     return wide + lead;
 }
 
-yk_status yk_buffer_create(size_t size, bool will_fill, yk_buffer *buffer)
+yk_status yk_buffer_create(yk_paging *paging, size_t size, bool will_fill, yk_buffer *buffer)
 {
     void *data;
     if (!yk_buffer_is_mapped(size))
         data = aligned_alloc(YK_ALIGNMENT, size - HEAP_OVERHEAD);
-    else if (size < HUGE_PAGE)
-        data = map_pages(size, will_fill ? MAP_POPULATE : 0);
+    else if (wants_huge_pages(paging, size))
+        data = map_huge_pages(paging, size);
     else
-        data = map_huge_pages(size);
+        data = map_pages(size, will_fill ? MAP_POPULATE : 0);
     if (!data)
         return YK_FAIL(YK_ENOMEM,
                        "out of memory: the system refused %zu bytes that the budget allows; give a "
@@ -110,7 +129,7 @@ bool yk_buffer_fits(yk_buffer buffer, size_t size)
 
 void yk_buffer_expose(yk_buffer buffer, size_t bytes)
 {
-#ifdef HAVE_ASAN
+#if YK_ASAN
     const size_t usable = buffer.size - (yk_buffer_is_mapped(buffer.size) ? 0 : HEAP_OVERHEAD);
     ASAN_POISON_MEMORY_REGION(buffer.data, usable);
     ASAN_UNPOISON_MEMORY_REGION(buffer.data, bytes < usable ? bytes : usable);

@@ -167,8 +167,9 @@ static yk_status create_buffer(yk_memory *memory, const yk_demand *demand, yk_bu
     pthread_mutex_unlock(&memory->lock);
     if (trim)
         yk_heap_trim();
-    const yk_status status =
-        demand->charge_only ? YK_OK : yk_buffer_create(demand->size, demand->will_fill, buffer);
+    const yk_status status = demand->charge_only ? YK_OK
+                                                 : yk_buffer_create(&memory->paging, demand->size,
+                                                                    demand->will_fill, buffer);
     pthread_mutex_lock(&memory->lock);
     if (status != YK_OK)
         memory->charged -= demand->size;

@@ -1,11 +1,11 @@
 /* Rooms: the budget that a task is promised before it starts, and how the task draws on it. */
 #include "data/store.h"
 
-static _Thread_local const yk_room *current_room;
+static _Thread_local yk_room *current_room;
 
-size_t yk_store_own_room(const yk_memory *memory)
+yk_room *yk_store_own_room(const yk_memory *memory)
 {
-    return current_room && current_room->memory == memory ? current_room->size : 0;
+    return current_room && current_room->memory == memory ? current_room : NULL;
 }
 
 static size_t footprint_or_zero(size_t bytes)

@@ -10,6 +10,7 @@
 #include "data/budget.h"
 #include "data/cache.h"
 #include "data/pool.h"
+#include "data/slab.h"
 #include "data/spill.h"
 
 #include <pthread.h>
@@ -18,6 +19,7 @@
 struct yk_memory {
     size_t limit;
     yk_spill *spill;
+    yk_paging paging;
     atomic_int busy_rooms; /* being worked in, by a thread that is not waiting for memory */
     atomic_int claimants;  /* threads that are waiting for memory */
 
@@ -33,6 +35,7 @@ struct yk_memory {
     yk_cache clean;    /* unpinned blocks that can be read again */
     yk_cache dirty;    /* unpinned blocks that would have to be written first */
     yk_pool pool;
+    yk_slab blocks;
     yk_memory_totals totals;
 };
 
@@ -102,7 +105,7 @@ yk_status yk_store_load(yk_block *block);
 yk_status yk_store_create_block(yk_memory *memory, const yk_block_info *info, yk_block **block,
                                 void **data);
 
-/* Needs no lock. The size of the room that this thread is working in under `memory`, or 0. */
-size_t yk_store_own_room(const yk_memory *memory);
+/* Needs no lock. The room that this thread is working in under `memory`, or NULL. */
+yk_room *yk_store_own_room(const yk_memory *memory);
 
 #endif

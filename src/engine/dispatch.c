@@ -102,6 +102,7 @@ static void retire(yk_runtime *runtime, yk_task *task)
     runtime->committed += task->status == YK_OK;
     if (task->ends_stream)
         yk_stage_end_stream(stage);
+    task->ticket.shortfall = task->room.shortfall;
     yk_schedule_retire(&runtime->schedule, &task->ticket);
     for (yk_task *done; (done = (yk_task *)yk_stage_next_delivery(stage));) {
         const yk_status status = graph->status == YK_OK ? yk_route_outputs(done) : YK_OK;

@@ -49,7 +49,8 @@ static yk_ticket *take_first(yk_ticket_list *list)
 
 void yk_schedule_open(yk_schedule *schedule, yk_flow *flow)
 {
-    *flow = (yk_flow){.stages = flow->stages, .next = schedule->flows};
+    *flow =
+        (yk_flow){.stages = flow->stages, .shortfall = flow->shortfall, .next = schedule->flows};
     schedule->flows = flow;
     for (yk_stage *stage = flow->stages; stage; stage = stage->next) {
         stage->flow = flow;
@@ -242,13 +243,16 @@ yk_ticket *yk_schedule_pick(const yk_schedule *schedule, const yk_lane_view *lan
 }
 
 /* Tickets that share the budget leave an eighth of what is open to them free, for what tasks and
- * commits allocate as they go. A ticket on its own may have it all. */
+ * commits allocate as they go, or more once that has proved too little. A ticket on its own may
+ * have it all. */
 yk_verdict yk_schedule_admit(yk_schedule *schedule, yk_ticket *ticket, size_t room,
                              size_t available)
 {
     if (schedule->holding == 0)
         return room <= available ? YK_ADMIT : YK_REFUSE;
-    const size_t headroom = (available + schedule->in_rooms) / HEADROOM_SHARE;
+    const size_t share = (available + schedule->in_rooms) / HEADROOM_SHARE;
+    const size_t shortfall = ticket->stage->flow->shortfall;
+    const size_t headroom = share > shortfall ? share : shortfall;
     if (room == 0 || room + headroom <= available)
         return YK_ADMIT;
     schedule->starved = ticket;
@@ -297,6 +301,8 @@ void yk_schedule_retire(yk_schedule *schedule, yk_ticket *ticket)
     stage->state.committing = false;
     stage->state.retired++;
     stage->flow->holding--;
+    if (stage->flow->shortfall < ticket->shortfall)
+        stage->flow->shortfall = ticket->shortfall;
     schedule->in_rooms -= ticket->room;
     schedule->holding--;
     schedule->running--;

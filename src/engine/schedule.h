@@ -25,6 +25,7 @@ typedef struct yk_ticket {
     yk_candidate candidate; /* the driver sets `bytes` */
     int64_t number;         /* in its stage, in order of arrival */
     size_t room;
+    size_t shortfall; /* the driver sets it: what it wanted beyond its room, and had to wait for */
     struct yk_ticket *next;
 } yk_ticket;
 
@@ -76,12 +77,13 @@ struct yk_stage {
     yk_stage *next;
 };
 
-/* One round of one graph. The driver sets `stages`, which form no cycle. */
+/* One round of one graph. The driver sets `stages`, which form no cycle, and zeroes the rest. */
 struct yk_flow {
     yk_stage *stages;
     int open_stages;
     int64_t holding; /* tickets between start and retire */
     bool stopped;
+    size_t shortfall; /* the greatest of its tickets', in this round or an earlier one */
     yk_flow *next;
 };
 
