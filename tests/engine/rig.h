@@ -1,0 +1,32 @@
+/* A runtime with one graph, for the engine's tests. */
+#ifndef YK_TESTS_ENGINE_RIG_H
+#define YK_TESTS_ENGINE_RIG_H
+
+#include "testing.h"
+
+#include "yoke/graph.h"
+
+#define KIB ((size_t)1 << 10)
+#define MIB ((size_t)1 << 20)
+
+typedef struct rig {
+    yk_runtime *runtime;
+    yk_graph *graph;
+} rig;
+
+rig open_rig(int threads, size_t memory);
+
+/* Asserts that the graph has left nothing claimed. */
+void close_rig(rig r);
+
+yk_runtime_stats stats_of(rig r);
+
+/* Fills in the operator's size, and makes `run` its variant unless that is NULL. */
+yk_status try_add(rig r, yk_status (*run)(void *, yk_task *), yk_operator op, yk_node **node);
+yk_node *add(rig r, yk_status (*run)(void *, yk_task *), yk_operator op);
+
+/* Blocks of at least 8 bytes that start with a number, which is also their key. */
+yk_status emit_number(yk_task *task, int port, uint64_t number, size_t bytes);
+uint64_t input_number(const yk_task *task, int index);
+
+#endif
