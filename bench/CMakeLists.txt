@@ -1,0 +1,15 @@
+# The cost of an empty task in Yoke, and in StarPU where that is installed.
+add_executable(engine_yoke engine_yoke.c)
+target_link_libraries(engine_yoke PRIVATE yoke_static)
+
+find_package(PkgConfig QUIET)
+if(PKG_CONFIG_FOUND)
+  pkg_search_module(STARPU QUIET IMPORTED_TARGET starpu-1.4 starpu-1.3)
+endif()
+if(STARPU_FOUND)
+  add_executable(engine_starpu engine_starpu.c)
+  target_include_directories(engine_starpu PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(engine_starpu PRIVATE PkgConfig::STARPU)
+else()
+  message(STATUS "Building without the StarPU benchmark: install libstarpu-dev to have it")
+endif()
