@@ -1,0 +1,255 @@
+/* The product tile, and the kernels that turn its sums into lower bounds while in registers. */
+#ifndef YK_MATH_BODY_PRODUCT_H
+#define YK_MATH_BODY_PRODUCT_H
+
+#define STRIP_VECTORS (YK_STRIP / LANES)
+#define TILE_VECTORS (TILE_STRIPS * STRIP_VECTORS)
+
+/* The arithmetic of a tile. Each use is compiled for one, so that its loops hold no branch. */
+typedef enum tile_kind {
+    TILE_INT8 = YK_INT8,
+    TILE_INT16 = YK_INT16,
+    TILE_FLOAT32 = YK_FLOAT32,
+    TILE_ABSOLUTE
+} tile_kind;
+
+/* One call of a kernel, narrowed to at most TILE_STRIPS strips. */
+typedef struct tile_run {
+    yk_layout layout;
+    const void *rows;
+    const char *strips;
+    int64_t count;
+    int32_t first_lane;
+    float *lowers;
+    /* For `bounds`: */
+    const int32_t *list;
+    int64_t stride;
+    /* For `hits`: */
+    const float *limits;
+    int32_t *tags;
+    int64_t found;
+} tile_run;
+
+INLINE vi tile_step(tile_kind kind, vi sum, vi row, vi lanes)
+{
+    switch (kind) {
+    case TILE_INT8:
+        return dot8(sum, row, lanes);
+    case TILE_INT16:
+        return dot16(sum, row, lanes);
+    case TILE_FLOAT32:
+        return (vi)madd((vf)row, (vf)lanes, (vf)sum);
+    default:
+        return (vi)((vf)sum + magnitude((vf)row - (vf)lanes));
+    }
+}
+
+INLINE const yk_strip *tile_strip(const tile_run *run, int64_t vector)
+{
+    return (const yk_strip *)(run->strips + vector / STRIP_VECTORS * run->layout.strip_bytes);
+}
+
+INLINE vf tile_bound(tile_kind kind, vi sum, const yk_packed *row, const yk_strip *strip,
+                     int64_t lane)
+{
+    vf bound = load(strip->low + lane) + row->low;
+    if (kind == TILE_ABSOLUTE)
+        return bound + (vf)sum;
+    if (kind == TILE_FLOAT32)
+        return madd((vf)sum, splat(-2), bound);
+    bound = madd(splat(row->error), load(strip->reach + lane), bound);
+    bound = madd(splat(row->reach), load(strip->error + lane), bound);
+    return madd(__builtin_convertvector(sum, vf) * row->step, load(strip->step + lane), bound);
+}
+
+INLINE void tile(tile_kind kind, int vectors, const tile_run *run,
+                 const yk_packed *const rows[TILE_ROWS], vf bounds[TILE_ROWS][TILE_VECTORS])
+{
+    vi sums[TILE_ROWS][TILE_VECTORS];
+    const uint32_t *lanes[TILE_VECTORS];
+    UNROLL
+    for (int64_t v = 0; v < vectors; v++) {
+        const int64_t lane = v % STRIP_VECTORS * LANES;
+        lanes[v] = (const uint32_t *)(tile_strip(run, v) + 1) + lane;
+        UNROLL
+        for (int r = 0; r < TILE_ROWS; r++)
+            sums[r][v] = kind == TILE_INT8 ? (vi)load(tile_strip(run, v)->start + lane) : (vi){0};
+    }
+    const int64_t words = run->layout.words;
+    int64_t w = 0;
+    do {
+        UNROLL
+        for (int r = 0; r < TILE_ROWS; r++) {
+            int32_t word;
+            memcpy(&word, (const char *)(rows[r] + 1) + w * 4, 4);
+            UNROLL
+            for (int v = 0; v < vectors; v++)
+                sums[r][v] =
+                    tile_step(kind, sums[r][v], word + (vi){0}, (vi)load(lanes[v] + w * YK_STRIP));
+        }
+    } while (++w < words);
+    UNROLL
+    for (int r = 0; r < TILE_ROWS; r++) {
+        UNROLL
+        for (int64_t v = 0; v < vectors; v++)
+            bounds[r][v] = tile_bound(kind, sums[r][v], rows[r], tile_strip(run, v),
+                                      v % STRIP_VECTORS * LANES);
+    }
+}
+
+INLINE void tiles_to_bounds(tile_kind kind, int vectors, const tile_run *run)
+{
+    for (int64_t at = 0; at < run->count; at += TILE_ROWS) {
+        const yk_packed *rows[TILE_ROWS];
+        vf bounds[TILE_ROWS][TILE_VECTORS];
+        /* The last tile is filled by repeating its last row. */
+        int32_t numbers[TILE_ROWS];
+        UNROLL
+        for (int r = 0; r < TILE_ROWS; r++) {
+            numbers[r] = run->list[at + r < run->count ? at + r : run->count - 1];
+            rows[r] = yk_packed_at(&run->layout, run->rows, numbers[r]);
+        }
+        tile(kind, vectors, run, rows, bounds);
+        UNROLL
+        for (int r = 0; r < TILE_ROWS; r++) {
+            float *lowers = run->lowers + numbers[r] * run->stride + run->first_lane;
+            UNROLL
+            for (int64_t v = 0; v < vectors; v++)
+                store(lowers + v * LANES, bounds[r][v]);
+        }
+    }
+}
+
+INLINE int64_t tiles_to_hits(tile_kind kind, int vectors, const tile_run *run)
+{
+    const float *limits = run->limits + run->first_lane;
+    int64_t found = run->found;
+    for (int64_t at = 0; at < run->count; at += TILE_ROWS) {
+        const yk_packed *rows[TILE_ROWS];
+        vf bounds[TILE_ROWS][TILE_VECTORS];
+        UNROLL
+        for (int r = 0; r < TILE_ROWS; r++)
+            rows[r] = yk_packed_at(&run->layout, run->rows, at + r < run->count ? at + r : at);
+        tile(kind, vectors, run, rows, bounds);
+        UNROLL
+        for (int64_t v = 0; v < vectors; v++) {
+            const vf limit = load(limits + v * LANES);
+            vf least = bounds[0][v];
+            UNROLL
+            for (int r = 1; r < TILE_ROWS; r++)
+                least = lesser(least, bounds[r][v]);
+            if (!at_most(least, limit))
+                continue;
+            vi tags = lane_numbers() + (int32_t)(at * YK_TAG_LANES + run->first_lane + v * LANES);
+            UNROLL
+            for (int r = 0; r < TILE_ROWS; r++, tags += YK_TAG_LANES) {
+                const unsigned bits = at + r < run->count ? at_most(bounds[r][v], limit) : 0;
+                store_chosen(run->lowers + found, bounds[r][v], bits);
+                store_chosen(run->tags + found, (vf)tags, bits);
+                found += __builtin_popcount(bits);
+            }
+        }
+    }
+    return found;
+}
+
+INLINE void run_tiles(bool hits, tile_kind kind, int strips, tile_run *run)
+{
+    const tile_run own = *run; /* a copy, which the tiles' stores cannot alias */
+    if (hits)
+        run->found = tiles_to_hits(kind, strips * STRIP_VECTORS, &own);
+    else
+        tiles_to_bounds(kind, strips * STRIP_VECTORS, &own);
+}
+
+INLINE void run_strips(bool hits, tile_kind kind, int64_t strips, tile_run *run)
+{
+    for (; strips >= TILE_STRIPS; strips -= TILE_STRIPS) {
+        run_tiles(hits, kind, TILE_STRIPS, run);
+        run->strips += TILE_STRIPS * run->layout.strip_bytes;
+        run->first_lane += TILE_STRIPS * YK_STRIP;
+    }
+#if TILE_STRIPS == 3
+    if (strips == 2)
+        run_tiles(hits, kind, 2, run);
+    else if (strips == 1)
+        run_tiles(hits, kind, 1, run);
+#endif
+}
+
+INLINE void run_product(bool hits, const yk_product *product, tile_run *run)
+{
+    run->layout = *product->layout;
+    run->rows = product->rows;
+    run->strips = product->strips;
+    if (run->layout.form == YK_FORM_ABSOLUTE)
+        run_strips(hits, TILE_ABSOLUTE, product->strip_count, run);
+    else if (run->layout.precision == YK_INT8)
+        run_strips(hits, TILE_INT8, product->strip_count, run);
+    else if (run->layout.precision == YK_INT16)
+        run_strips(hits, TILE_INT16, product->strip_count, run);
+    else
+        run_strips(hits, TILE_FLOAT32, product->strip_count, run);
+}
+
+static int64_t product_hits(const yk_product *product, int64_t count, const float *limits,
+                            float *lowers, int32_t *tags)
+{
+    tile_run run = {.count = count, .limits = limits};
+    run.lowers = lowers;
+    run.tags = tags;
+    run_product(true, product, &run);
+    return run.found;
+}
+
+static void product_bounds(const yk_product *product, const int32_t *list, int64_t count,
+                           float *lowers, int64_t stride)
+{
+    tile_run run = {.count = count, .list = list, .stride = stride};
+    run.lowers = lowers;
+    run_product(false, product, &run);
+}
+
+/* The lower bound of one pair, with its words across the lanes. */
+INLINE float pair_bound(tile_kind kind, int64_t words, const yk_packed *row, const yk_packed *other)
+{
+    const float *a = (const float *)(row + 1);
+    const float *b = (const float *)(other + 1);
+    vi sums = {0};
+    vi biases = {0};
+    for (int64_t w = 0; w < words; w += LANES) {
+        const bool whole = w + LANES <= words;
+        const vi lanes = (vi)(whole ? load(b + w) : load_part(b + w, words - w));
+        sums =
+            tile_step(kind, sums, (vi)(whole ? load(a + w) : load_part(a + w, words - w)), lanes);
+        if (kind == TILE_INT8 && ROW_BIAS)
+            biases = dot8(biases, (vi)(ROW_BIAS * 0x01010101U + (vu){0}), lanes);
+    }
+    const float low = row->low + other->low;
+    if (kind == TILE_FLOAT32)
+        return low - 2 * sum_lanes((vf)sums);
+    const vu unbiased = (vu)sums - (vu)biases;
+    uint32_t product = 0;
+    for (int lane = 0; lane < LANES; lane++)
+        product += unbiased[lane];
+    return low - 2 * (row->error * other->reach + row->reach * other->error) -
+           2 * other->step * (row->step * (float)(int32_t)product);
+}
+
+static void product_pairs(const yk_layout *layout, const void *rows, const void *others,
+                          const int32_t *partners, const int32_t *list, int64_t count,
+                          float *lowers)
+{
+    for (int64_t i = 0; i < count; i++) {
+        if (i + 4 < count)
+            yk_prefetch(yk_packed_at(layout, rows, list[i + 4]), layout->row_bytes);
+        const yk_packed *row = yk_packed_at(layout, rows, list[i]);
+        const yk_packed *other = yk_packed_at(layout, others, partners[list[i]]);
+        lowers[list[i]] =
+            layout->precision == YK_INT8    ? pair_bound(TILE_INT8, layout->words, row, other)
+            : layout->precision == YK_INT16 ? pair_bound(TILE_INT16, layout->words, row, other)
+                                            : pair_bound(TILE_FLOAT32, layout->words, row, other);
+    }
+}
+
+#endif

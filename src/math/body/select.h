@@ -1,0 +1,122 @@
+/* Kernels over arrays of bounds: minima, ageing, and lists of those that rule nothing out. */
+#ifndef YK_MATH_BODY_SELECT_H
+#define YK_MATH_BODY_SELECT_H
+
+INLINE float least_of(const float *values, int64_t count)
+{
+    vf least = load(values);
+    for (int64_t i = LANES; i < count; i += LANES)
+        least = lesser(least, load(values + i));
+    return least_lane(least);
+}
+
+static float select_least(const float *values, int64_t count)
+{
+    return least_of(values, count);
+}
+
+static int64_t select_two_least(const float *values, int64_t count, float *second)
+{
+    vf first = load(values);
+    vf next = splat(INFINITY);
+    vi places = lane_numbers();
+    for (int32_t i = LANES; i < count; i += LANES) {
+        const vf value = load(values + i);
+        const vi better = value < first;
+        places = (better & (lane_numbers() + i)) | (~better & places);
+        next = lesser(next, greater(first, value));
+        first = lesser(first, value);
+    }
+    const int lane = __builtin_ctz(at_most(first, splat(least_lane(first))));
+    const vi won = lane_numbers() == lane;
+    *second = least_lane((vf)((won & (vi)next) | (~won & (vi)first)));
+    return places[lane];
+}
+
+static void select_least_root(const float *lowers, int64_t stride, int64_t width,
+                              const int32_t *list, int64_t count, float *bounds)
+{
+    for (int64_t i = 0; i < count; i++) {
+        const float least = least_of(lowers + list[i] * stride, width);
+        const float root = sqrtf(least > 0 ? least : 0) * YK_ROUND_DOWN;
+        bounds[list[i]] = root < bounds[list[i]] ? root : bounds[list[i]];
+    }
+}
+
+/* The values from `at` on, and in `lanes` the bits of those that are before `count`. */
+INLINE vf load_until(const float *values, int64_t at, int64_t count, unsigned *lanes)
+{
+    const bool whole = at + LANES <= count;
+    *lanes = whole ? ~0U : (1U << (count - at)) - 1;
+    return whole ? load(values + at) : load_part(values + at, count - at);
+}
+
+INLINE int64_t append_lanes(int32_t *list, int64_t found, int64_t at, unsigned bits)
+{
+    if (list)
+        store_chosen(list + found, (vf)(lane_numbers() + (int32_t)at), bits);
+    return found + __builtin_popcount(bits);
+}
+
+static int64_t select_within(const float *values, int64_t count, float limit, int32_t *list)
+{
+    int64_t found = 0;
+    for (int64_t i = 0; i < count; i += LANES) {
+        unsigned lanes;
+        const vf value = load_until(values, i, count, &lanes);
+        found = append_lanes(list, found, i, at_most(value, splat(limit)) & lanes);
+    }
+    return found;
+}
+
+static int64_t select_any_within(const float *lowers, const float *limits, int64_t count,
+                                 int32_t *list)
+{
+    int64_t found = 0;
+    for (int32_t i = 0; i < count; i++) {
+        unsigned bits = 0;
+        for (int lane = 0; lane < YK_STRIP; lane += LANES, lowers += LANES)
+            bits |= at_most(load(lowers), splat(limits[i]));
+        list[found] = i;
+        found += bits != 0;
+    }
+    return found;
+}
+
+static int64_t select_exposed(const float *bounds, const float *uppers, int64_t count, float far,
+                              float near, int32_t *list)
+{
+    int64_t found = 0;
+    for (int64_t i = 0; i < count; i += LANES) {
+        unsigned lanes;
+        const vf bound = load_until(bounds, i, count, &lanes);
+        const vf upper = load_until(uppers, i, count, &lanes);
+        lanes &= at_most((bound - far) * YK_ROUND_DOWN, upper);
+        lanes &= ~at_most((bound - near) * YK_ROUND_DOWN, upper);
+        found = append_lanes(list, found, i, lanes);
+    }
+    return found;
+}
+
+static int64_t select_doubtful(const float *bounds, int64_t groups, const float *uppers,
+                               int64_t count, int32_t *list)
+{
+    int64_t found = 0;
+    for (int64_t i = 0; i < count; i += LANES) {
+        unsigned lanes;
+        vf least = load_until(bounds, i, count, &lanes);
+        for (int64_t g = 1; g < groups; g++)
+            least = lesser(least, load_until(bounds + g * count, i, count, &lanes));
+        const vf upper = load_until(uppers, i, count, &lanes);
+        found = append_lanes(list, found, i, at_most(least, upper) & lanes);
+    }
+    return found;
+}
+
+static void select_age(const float *bounds, int64_t count, float drift, float *aged)
+{
+    for (int64_t i = 0; i < count; i++)
+        aged[i] = yk_aged(bounds[i], drift);
+}
+
+#endif

@@ -1,0 +1,106 @@
+/* The float64 reference in vectors: the same operations in the same order, so the same bits. */
+#ifndef YK_MATH_BODY_SETTLE_H
+#define YK_MATH_BODY_SETTLE_H
+
+#include "math/minkowski.h"
+#include "math/reference.h"
+
+#define PART_VECTORS (YK_PARTS / DOUBLES)
+
+typedef enum term_kind {
+    TERM_SQUARED,
+    TERM_ABSOLUTE,
+    TERM_DOT,
+    TERM_NORM
+} term_kind;
+
+INLINE vd load_doubles(const void *values, bool single, int64_t at)
+{
+    return single ? load_widened((const float *)values + at)
+                  : (vd)load((const double *)values + at);
+}
+
+/* The values from `at` to `end`, at most a vector of them, and then zeros. */
+INLINE vd load_last_doubles(const void *values, bool single, int64_t at, int64_t end)
+{
+    if (end - at >= DOUBLES)
+        return load_doubles(values, single, at);
+    return single ? widen_low(load_part((const float *)values + at, end - at))
+                  : (vd)load_part((const double *)values + at, (end - at) * 2);
+}
+
+INLINE vd term(term_kind kind, vd a, vd b)
+{
+    switch (kind) {
+    case TERM_SQUARED:
+        return (a - b) * (a - b);
+    case TERM_ABSOLUTE:
+        return (vd)((vl)(a - b) & INT64_MAX);
+    case TERM_DOT:
+        return a * b;
+    default:
+        return b * b;
+    }
+}
+
+/* A partial sum is never -0, so adding the zeros that fill the last vector changes nothing. */
+INLINE double sum_terms_as(term_kind kind, const double *a, yk_row b, bool single)
+{
+    vd parts[PART_VECTORS] = {{0}};
+    int64_t j = 0;
+    for (; j + YK_PARTS <= b.columns; j += YK_PARTS) {
+        UNROLL
+        for (int64_t v = 0; v < PART_VECTORS; v++) {
+            const int64_t at = j + v * DOUBLES;
+            const vd left = kind == TERM_NORM ? (vd){0} : load_doubles(a, false, at);
+            parts[v] += term(kind, left, load_doubles(b.values, single, at));
+        }
+    }
+    UNROLL
+    for (int64_t v = 0; v < PART_VECTORS; v++) {
+        const int64_t at = j + v * DOUBLES;
+        if (at < b.columns) {
+            const vd left =
+                kind == TERM_NORM ? (vd){0} : load_last_doubles(a, false, at, b.columns);
+            parts[v] += term(kind, left, load_last_doubles(b.values, single, at, b.columns));
+        }
+    }
+    return fold_parts(parts);
+}
+
+INLINE double sum_terms(term_kind kind, const double *a, yk_row b)
+{
+    return b.single ? sum_terms_as(kind, a, b, true) : sum_terms_as(kind, a, b, false);
+}
+
+static double settle_squared(const double *a, yk_row b)
+{
+    return sum_terms(TERM_SQUARED, a, b);
+}
+
+static double settle_absolute(const double *a, yk_row b)
+{
+    return sum_terms(TERM_ABSOLUTE, a, b);
+}
+
+static double settle_dot(const double *a, yk_row b)
+{
+    return sum_terms(TERM_DOT, a, b);
+}
+
+static double settle_norm(yk_row row)
+{
+    return sum_terms(TERM_NORM, NULL, row);
+}
+
+static void settle_widen(yk_row row, bool unit, double *values)
+{
+    const double factor = unit ? yk_reference_unit_factor(settle_norm(row)) : 1;
+    int64_t j = 0;
+    for (; j + DOUBLES <= row.columns; j += DOUBLES)
+        store(values + j, (vf)(load_doubles(row.values, row.single, j) * factor));
+    for (; j < row.columns; j++)
+        values[j] = yk_row_value(row, j) * factor;
+}
+
+#endif

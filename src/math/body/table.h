@@ -1,0 +1,39 @@
+/* Builds a level's table from the kernels here. The level's file includes it last. */
+#ifndef YK_MATH_BODY_TABLE_H
+#define YK_MATH_BODY_TABLE_H
+
+#include "math/body/pack.h"
+#include "math/body/product.h"
+#include "math/body/select.h"
+#include "math/body/settle.h"
+#include "math/body/sums.h"
+
+/* NOLINTNEXTLINE(misc-definitions-in-headers): each level names its own */
+const yk_kernels LEVEL_TABLE = {
+    .name = LEVEL_NAME,
+    .precisions = PRECISIONS,
+    .row_bias = ROW_BIAS,
+    .squared = settle_squared,
+    .absolute = settle_absolute,
+    .dot = settle_dot,
+    .norm = settle_norm,
+    .minkowski = yk_minkowski,
+    .widen = settle_widen,
+    .pack = pack_rows,
+    .hits = product_hits,
+    .bounds = product_bounds,
+    .pairs = product_pairs,
+    .least_root = select_least_root,
+    .least = select_least,
+    .two_least = select_two_least,
+    .within = select_within,
+    .any_within = select_any_within,
+    .exposed = select_exposed,
+    .doubtful = select_doubtful,
+    .age = select_age,
+    .range = sums_range,
+    .accumulate = sums_accumulate,
+    .mean = sums_mean,
+};
+
+#endif

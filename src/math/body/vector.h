@@ -1,0 +1,48 @@
+/* Vector types of LANES floats, and the operations that are the same on every instruction set. */
+#ifndef YK_MATH_BODY_VECTOR_H
+#define YK_MATH_BODY_VECTOR_H
+
+#include "math/isa/levels.h"
+
+#include <string.h>
+
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLL _Pragma("GCC unroll 24")
+
+#define DOUBLES (LANES / 2)
+
+typedef float vf __attribute__((vector_size(LANES * 4)));
+typedef int32_t vi __attribute__((vector_size(LANES * 4)));
+typedef uint32_t vu __attribute__((vector_size(LANES * 4)));
+typedef double vd __attribute__((vector_size(LANES * 4)));
+typedef int64_t vl __attribute__((vector_size(LANES * 4)));
+
+INLINE vf load(const void *from)
+{
+    vf value;
+    memcpy(&value, from, sizeof value);
+    return value;
+}
+
+INLINE void store(void *to, vf value)
+{
+    memcpy(to, &value, sizeof value);
+}
+
+INLINE vf splat(float value)
+{
+    return value - (vf){0};
+}
+
+INLINE vf magnitude(vf value)
+{
+    return (vf)((vi)value & INT32_MAX);
+}
+
+INLINE vi lane_numbers(void)
+{
+    static const int32_t numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return (vi)load(numbers);
+}
+
+#endif

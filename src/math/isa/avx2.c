@@ -1,0 +1,23 @@
+/* The kernels for AVX2. avx512.c explains the 7 bits and the empty assembly. */
+#include "math/isa/x86_256.h"
+
+#define TILE_ROWS 5
+#define ROW_LEVELS 63
+#define ROW_BIAS 64
+#define LEVEL_NAME "avx2"
+#define LEVEL_TABLE yk_kernels_avx2
+
+INLINE vi dot16(vi sum, vi row, vi lanes)
+{
+    sum = (vi)((vu)sum + (vu)_mm256_madd_epi16((__m256i)row, (__m256i)lanes));
+    __asm__("" : "+x"(sum));
+    return sum;
+}
+
+INLINE vi dot8(vi sum, vi row, vi lanes)
+{
+    const __m256i pairs = _mm256_maddubs_epi16((__m256i)row, (__m256i)lanes);
+    return dot16(sum, (vi)pairs, (vi)_mm256_set1_epi16(1));
+}
+
+#include "math/body/table.h"

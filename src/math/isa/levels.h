@@ -1,0 +1,24 @@
+/* The kernel tables. Each file here defines one by supplying these names and including
+ * body/table.h:
+ *
+ *   LANES                  floats in a vector: 4, 8 or 16
+ *   TILE_ROWS, TILE_STRIPS the product tile, sized to fill the registers
+ *   ROW_LEVELS, ROW_BIAS   the largest int8 magnitude on the rows' side, and what is added to it
+ *   PRECISIONS, LEVEL_NAME, LEVEL_TABLE
+ *   dot8, dot16            sum + the products of each word's values, wrapping on overflow
+ *   and the vector operations of portable.c, which says what each does.
+ */
+#ifndef YK_MATH_ISA_LEVELS_H
+#define YK_MATH_ISA_LEVELS_H
+
+#include "math/kernels.h"
+
+extern const yk_kernels yk_kernels_portable;
+extern const yk_kernels yk_kernels_avx2;
+extern const yk_kernels yk_kernels_avxvnni;
+extern const yk_kernels yk_kernels_avx512;
+extern const yk_kernels yk_kernels_vnni;
+extern const yk_kernels yk_kernels_neon;
+extern const yk_kernels yk_kernels_neondot;
+
+#endif

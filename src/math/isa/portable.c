@@ -1,0 +1,103 @@
+/* The kernels in plain C, for any CPU. Its operations define what the other levels' do. */
+#define LANES 4
+#include "math/isa/narrow.h"
+
+#define TILE_ROWS 3
+#define TILE_STRIPS 1
+#define ROW_LEVELS 127
+#define ROW_BIAS 0
+#define PRECISIONS 0
+#define LEVEL_NAME "portable"
+#define LEVEL_TABLE yk_kernels_portable
+
+/* a × b + c, rounded once or twice. */
+INLINE vf madd(vf a, vf b, vf c)
+{
+    return a * b + c;
+}
+
+INLINE vf lesser(vf a, vf b)
+{
+    return (vf)(((a < b) & (vi)a) | (~(a < b) & (vi)b));
+}
+
+INLINE vf greater(vf a, vf b)
+{
+    return -lesser(-a, -b);
+}
+
+/* Bit i is set if a[i] <= b[i]. */
+INLINE unsigned at_most(vf a, vf b)
+{
+    const vi bits = (a <= b) & (vi){1, 2, 4, 8};
+    return (unsigned)(bits[0] | bits[1] | bits[2] | bits[3]);
+}
+
+INLINE float least_lane(vf value)
+{
+    const vf pairs = lesser(value, (vf){value[2], value[3], value[0], value[1]});
+    return pairs[0] < pairs[1] ? pairs[0] : pairs[1];
+}
+
+INLINE float sum_lanes(vf value)
+{
+    return (value[0] + value[2]) + (value[1] + value[3]);
+}
+
+/* The nearest integers, for magnitudes up to 2^22. */
+INLINE vi nearest(vf value)
+{
+    return __builtin_convertvector((value + 0x1.8p23f) - 0x1.8p23f, vi);
+}
+
+/* The low byte, or the low two bytes, of each lane, packed at the start of a vector. */
+INLINE vf low_bytes(vi value)
+{
+    const uint8_t bytes[16] = {(uint8_t)value[0], (uint8_t)value[1], (uint8_t)value[2],
+                               (uint8_t)value[3]};
+    return load(bytes);
+}
+
+INLINE vf low_halves(vi value)
+{
+    const int16_t halves[8] = {(int16_t)value[0], (int16_t)value[1], (int16_t)value[2],
+                               (int16_t)value[3]};
+    return load(halves);
+}
+
+/* The first half of a vector, as doubles. */
+INLINE vd widen_low(vf value)
+{
+    return (vd){value[0], value[1]};
+}
+
+/* Loads DOUBLES floats as doubles. */
+INLINE vd load_widened(const float *from)
+{
+    return (vd){from[0], from[1]};
+}
+
+/* The signed field of `bits` bits that starts at bit `at` of each word. */
+INLINE vu field(vi words, int at, int bits)
+{
+    return (vu)((vi)((vu)words << (32 - at - bits)) >> (32 - bits));
+}
+
+INLINE vi dot_fields(vi sum, vi row, vi lanes, int bits)
+{
+    for (int at = 0; at < 32; at += bits)
+        sum = (vi)((vu)sum + field(row, at, bits) * field(lanes, at, bits));
+    return sum;
+}
+
+INLINE vi dot8(vi sum, vi row, vi lanes)
+{
+    return dot_fields(sum, row, lanes, 8);
+}
+
+INLINE vi dot16(vi sum, vi row, vi lanes)
+{
+    return dot_fields(sum, row, lanes, 16);
+}
+
+#include "math/body/table.h"

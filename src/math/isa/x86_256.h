@@ -1,0 +1,88 @@
+/* The vector operations of AVX2. */
+#ifndef YK_MATH_ISA_X86_256_H
+#define YK_MATH_ISA_X86_256_H
+
+#define LANES 8
+#include "math/isa/narrow.h"
+
+#include <immintrin.h>
+
+#define TILE_STRIPS 1
+#define PRECISIONS (1 << YK_INT8 | 1 << YK_INT16)
+
+INLINE vf madd(vf a, vf b, vf c)
+{
+    return _mm256_fmadd_ps(a, b, c);
+}
+
+INLINE vf lesser(vf a, vf b)
+{
+    return _mm256_min_ps(a, b);
+}
+
+INLINE vf greater(vf a, vf b)
+{
+    return _mm256_max_ps(a, b);
+}
+
+INLINE unsigned at_most(vf a, vf b)
+{
+    return (unsigned)_mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_LE_OQ));
+}
+
+INLINE float least_lane(vf value)
+{
+    __m128 half = _mm_min_ps(_mm256_castps256_ps128(value), _mm256_extractf128_ps(value, 1));
+    half = _mm_min_ps(half, _mm_movehl_ps(half, half));
+    return _mm_cvtss_f32(_mm_min_ss(half, _mm_movehdup_ps(half)));
+}
+
+INLINE float sum_lanes(vf value)
+{
+    __m128 half = _mm256_castps256_ps128(value) + _mm256_extractf128_ps(value, 1);
+    half += _mm_movehl_ps(half, half);
+    return half[0] + half[1];
+}
+
+INLINE vi nearest(vf value)
+{
+    return (vi)_mm256_cvtps_epi32(value);
+}
+
+/* The values fit, so saturating is the same as truncating. */
+INLINE vf low_halves(vi value)
+{
+    const __m256i words = (__m256i)value;
+    return (vf)_mm256_castsi128_si256(
+        _mm_packs_epi32(_mm256_castsi256_si128(words), _mm256_extracti128_si256(words, 1)));
+}
+
+INLINE vf low_bytes(vi value)
+{
+    const __m128i halves = _mm256_castsi256_si128((__m256i)low_halves(value & 255));
+    return (vf)_mm256_castsi128_si256(_mm_packus_epi16(halves, halves));
+}
+
+INLINE vd widen_low(vf value)
+{
+    return _mm256_cvtps_pd(_mm256_castps256_ps128(value));
+}
+
+INLINE vd load_widened(const float *from)
+{
+    return _mm256_cvtps_pd(_mm_loadu_ps(from));
+}
+
+INLINE double fold_parts(const vd parts[2])
+{
+    const __m256d four = parts[0] + parts[1];
+    const __m128d two = _mm256_castpd256_pd128(four) + _mm256_extractf128_pd(four, 1);
+    return two[0] + two[1];
+}
+
+INLINE vf load_part(const void *from, int64_t count)
+{
+    return _mm256_maskload_ps(from, (__m256i)(lane_numbers() < (int32_t)count));
+}
+
+#endif

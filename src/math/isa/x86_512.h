@@ -1,0 +1,92 @@
+/* The vector operations of AVX-512. */
+#ifndef YK_MATH_ISA_X86_512_H
+#define YK_MATH_ISA_X86_512_H
+
+#define LANES 16
+#include "math/body/vector.h"
+
+#include <immintrin.h>
+
+#define TILE_ROWS 8
+#define TILE_STRIPS 3
+#define PRECISIONS (1 << YK_INT8 | 1 << YK_INT16)
+
+INLINE vf madd(vf a, vf b, vf c)
+{
+    return _mm512_fmadd_ps(a, b, c);
+}
+
+INLINE vf lesser(vf a, vf b)
+{
+    return _mm512_min_ps(a, b);
+}
+
+INLINE vf greater(vf a, vf b)
+{
+    return _mm512_max_ps(a, b);
+}
+
+INLINE unsigned at_most(vf a, vf b)
+{
+    return _mm512_cmp_ps_mask(a, b, _CMP_LE_OQ);
+}
+
+INLINE float least_lane(vf value)
+{
+    return _mm512_reduce_min_ps(value);
+}
+
+INLINE float sum_lanes(vf value)
+{
+    return _mm512_reduce_add_ps(value);
+}
+
+INLINE vi nearest(vf value)
+{
+    return (vi)_mm512_cvtps_epi32(value);
+}
+
+INLINE vf low_bytes(vi value)
+{
+    return (vf)_mm512_castsi128_si512(_mm512_cvtepi32_epi8((__m512i)value));
+}
+
+INLINE vf low_halves(vi value)
+{
+    return (vf)_mm512_castsi256_si512(_mm512_cvtepi32_epi16((__m512i)value));
+}
+
+INLINE vd widen_low(vf value)
+{
+    return _mm512_cvtps_pd(_mm512_castps512_ps256(value));
+}
+
+INLINE vd load_widened(const float *from)
+{
+    return _mm512_cvtps_pd(_mm256_loadu_ps(from));
+}
+
+INLINE double fold_parts(const vd parts[1])
+{
+    const __m256d four = _mm512_castpd512_pd256(parts[0]) + _mm512_extractf64x4_pd(parts[0], 1);
+    const __m128d two = _mm256_castpd256_pd128(four) + _mm256_extractf128_pd(four, 1);
+    return two[0] + two[1];
+}
+
+INLINE vf load_part(const void *from, int64_t count)
+{
+    return _mm512_maskz_loadu_ps((__mmask16)((1U << count) - 1), from);
+}
+
+INLINE void store_part(void *to, vf value, int64_t bytes)
+{
+    _mm512_mask_storeu_ps(to, (__mmask16)((1U << bytes / 4) - 1), value);
+}
+
+INLINE void store_chosen(void *to, vf value, unsigned bits)
+{
+    /* Compressing straight to memory is very slow on Zen 4. */
+    store(to, _mm512_maskz_compress_ps((__mmask16)bits, value));
+}
+
+#endif

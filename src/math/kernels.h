@@ -1,0 +1,139 @@
+/* The table of CPU kernels. Each file of isa/ fills one in from the shared source in body/. */
+#ifndef YK_MATH_KERNELS_H
+#define YK_MATH_KERNELS_H
+
+#include "math/screen.h"
+
+/* Kernels that write a list may overrun its end by this many entries. */
+#define YK_LIST_SLACK 16
+
+/* The most strips that `hits` takes. */
+#define YK_PANEL_STRIPS 3
+#define YK_PANEL (YK_PANEL_STRIPS * YK_STRIP)
+
+/* A hit's tag is its row times this, plus its lane. */
+#define YK_TAG_LANES 64
+
+/* Triangle-inequality bounds are multiplied by these after each step, to cover its rounding. */
+#define YK_ROUND_UP (1 + 0x1p-21f)
+#define YK_ROUND_DOWN (1 - 0x1p-21f)
+
+/* Which side of a product a row is packed for. */
+typedef enum yk_side {
+    YK_SIDE_ROWS, /* streamed past the strips */
+    YK_SIDE_LANES /* to be put in a strip */
+} yk_side;
+
+/* Packed rows against a run of strips. */
+typedef struct yk_product {
+    const yk_layout *layout;
+    const void *rows;
+    const void *strips;
+    int64_t strip_count;
+} yk_product;
+
+#define YK_LIMBS_MAX 160 /* enough for any doubles up to the limit, and 2^42 rows */
+
+/* How values are cut into limbs whose sums are exact in a double, whatever their order. */
+typedef struct yk_limbs {
+    int count;
+    double rounder[YK_LIMBS_MAX]; /* adding and subtracting it rounds to the limb's last place */
+} yk_limbs;
+
+/* The magnitudes in some values. `largest` is not finite if one of them is not. */
+typedef struct yk_range {
+    double largest;
+    double smallest; /* of those that are not zero; infinite if there are none */
+} yk_range;
+
+typedef struct yk_kernels {
+    const char *name;
+    unsigned precisions; /* bit p: precision p is faster here than the next */
+    int row_bias;        /* added to int8 values on the rows' side */
+
+    /* The reference's bits: see reference.h. */
+    double (*squared)(const double *a, yk_row b);
+    double (*absolute)(const double *a, yk_row b);
+    double (*dot)(const double *a, yk_row b);
+    double (*norm)(yk_row row);
+    double (*minkowski)(const double *a, yk_row b, double p);
+
+    /* Copies a row as doubles, scaled to unit length if `unit`. */
+    void (*widen)(yk_row row, bool unit, double *values);
+
+    /* Packs `count` rows, and tells whether any is wild, as one with a bad value always is.
+     * `work` holds yk_padded(columns) floats. */
+    bool (*pack)(const yk_frame *frame, const yk_layout *layout, yk_side side, yk_row first,
+                 int64_t count, float *work, void *packed);
+
+    /* Lists the lower bounds, of rows 0 to count - 1, that are at most their lane's limit. */
+    int64_t (*hits)(const yk_product *product, int64_t count, const float *limits, float *lowers,
+                    int32_t *tags);
+
+    /* Writes the lower bounds of each listed row r at lowers[r × stride]. */
+    void (*bounds)(const yk_product *product, const int32_t *list, int64_t count, float *lowers,
+                   int64_t stride);
+
+    /* Writes at lowers[r] the lower bound of each listed row r and row partners[r] of `others`,
+     * which are packed for lanes. */
+    void (*pairs)(const yk_layout *layout, const void *rows, const void *others,
+                  const int32_t *partners, const int32_t *list, int64_t count, float *lowers);
+
+    /* For each listed row r, lowers bounds[r] to the root of the least of `width` values at
+     * lowers[r × stride], rounded down. `width` is a multiple of YK_STRIP. */
+    void (*least_root)(const float *lowers, int64_t stride, int64_t width, const int32_t *list,
+                       int64_t count, float *bounds);
+
+    /* The least of values[0..count), where `count` is a multiple of YK_STRIP. */
+    float (*least)(const float *values, int64_t count);
+
+    /* A place of that least value, and in `second` the least of the others. */
+    int64_t (*two_least)(const float *values, int64_t count, float *second);
+
+    /* Counts the values that are at most `limit`, and lists them unless `list` is NULL. */
+    int64_t (*within)(const float *values, int64_t count, float limit, int32_t *list);
+
+    /* Lists the i for which one of the YK_STRIP values at lowers[i × YK_STRIP] is at most
+     * limits[i]. */
+    int64_t (*any_within)(const float *lowers, const float *limits, int64_t count, int32_t *list);
+
+    /* Lists the i for which bounds[i], aged by `far`, is at most uppers[i], but aged by `near` is
+     * not. See yk_aged(). */
+    int64_t (*exposed)(const float *bounds, const float *uppers, int64_t count, float far,
+                       float near, int32_t *list);
+
+    /* Lists the i for which bounds[g × count + i] is at most uppers[i] for some g. */
+    int64_t (*doubtful)(const float *bounds, int64_t groups, const float *uppers, int64_t count,
+                        int32_t *list);
+
+    void (*age)(const float *bounds, int64_t count, float drift, float *aged);
+
+    yk_range (*range)(yk_row first, int64_t count);
+
+    /* Adds `sign` (1 or -1) times a row to sums of limbs->count × yk_padded(columns) doubles. */
+    void (*accumulate)(const yk_limbs *limbs, yk_row row, double sign, double *sums);
+
+    /* The means of such sums of `count` rows. */
+    void (*mean)(const yk_limbs *limbs, const double *sums, int64_t columns, int64_t count,
+                 double *means);
+} yk_kernels;
+
+/* What is left of a lower bound on a distance after one end has moved by at most `drift`. */
+static inline float yk_aged(float bound, float drift)
+{
+    return (bound - drift) * YK_ROUND_DOWN;
+}
+
+/* The level in use: see yk_kernel_level(). */
+const yk_kernels *yk_kernels_get(void);
+
+/* The levels this CPU has, the best first; NULL past the last. */
+const yk_kernels *yk_kernels_available(int index);
+
+/* The next precision above `precision` that is worth using; YK_FLOAT32 is the last. */
+yk_precision yk_precision_after(const yk_kernels *kernels, yk_precision precision);
+
+/* The first precision, from `wanted` on, that is worth using. */
+yk_precision yk_precision_from(const yk_kernels *kernels, yk_precision wanted);
+
+#endif

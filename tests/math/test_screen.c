@@ -1,0 +1,223 @@
+/* The screen's bounds hold for every pair, on every level, form and precision, and are tight. */
+#include "samples.h"
+
+#include "math/kernels.h"
+#include "math/reference.h"
+
+enum {
+    ROWS = 45,
+    OTHERS = 41, /* with empty lanes in the last strip */
+    PAIRS = ROWS * YK_PANEL
+};
+
+typedef struct screened {
+    const yk_kernels *kernels;
+    yk_row rows;
+    double *others;
+    yk_frame frame;
+    yk_layout layout;
+    char *packed;
+    char *packed_others;
+    char *strips;
+    int32_t list[ROWS];
+    float lowers[PAIRS];
+} screened;
+
+static void *allocate(size_t count, size_t size)
+{
+    void *memory = calloc(count, size);
+    assert_non_null(memory);
+    return memory;
+}
+
+static yk_product product_of(const screened *s)
+{
+    return (yk_product){.layout = &s->layout,
+                        .rows = s->packed,
+                        .strips = s->strips,
+                        .strip_count = YK_PANEL_STRIPS};
+}
+
+/* Fills in the rest, given `kernels` and ROWS + OTHERS `rows`. */
+static void screen(screened *s, yk_form form, bool unit, yk_precision precision)
+{
+    const int64_t columns = s->rows.columns;
+    float *center = allocate((size_t)yk_padded(columns), sizeof(float));
+    float *work = allocate((size_t)yk_padded(columns), sizeof(float));
+    double *sample = sample_widened(s->rows, ROWS / 2);
+    s->frame = yk_frame_fit(form, unit, sample, ROWS / 2, columns, center);
+    s->layout = yk_layout_of(&s->frame, precision);
+    s->others = sample_widened(yk_row_at(s->rows, ROWS), OTHERS);
+    s->packed = allocate(ROWS, s->layout.row_bytes);
+    s->packed_others = allocate(OTHERS, s->layout.row_bytes);
+    s->strips = allocate(YK_PANEL_STRIPS, s->layout.strip_bytes);
+    s->kernels->pack(&s->frame, &s->layout, YK_SIDE_ROWS, s->rows, ROWS, work, s->packed);
+    s->kernels->pack(&s->frame, &s->layout, YK_SIDE_LANES, yk_row_of_doubles(s->others, columns),
+                     OTHERS, work, s->packed_others);
+    for (int64_t lane = 0; lane < YK_PANEL; lane++)
+        yk_strip_set(&s->layout, s->strips, lane,
+                     lane < OTHERS ? yk_packed_at(&s->layout, s->packed_others, lane) : NULL,
+                     s->kernels->row_bias);
+    for (int32_t row = 0; row < ROWS; row++)
+        s->list[row] = ROWS - 1 - row;
+    const yk_product product = product_of(s);
+    s->kernels->bounds(&product, s->list, ROWS, s->lowers, YK_PANEL);
+    free(sample);
+    free(work);
+}
+
+static void free_screened(screened *s)
+{
+    free((void *)s->frame.center);
+    free(s->others);
+    free(s->packed);
+    free(s->packed_others);
+    free(s->strips);
+}
+
+/* The reference's value for a pair, in the screen's units. */
+static double truth(const screened *s, int64_t row, int64_t lane)
+{
+    const yk_row a = yk_row_at(s->rows, row);
+    const double *b = s->others + lane * a.columns;
+    const double scale = s->frame.scale;
+    if (s->frame.unit)
+        return 2 * yk_reference_cosine(yk_reference_dot(b, a), yk_reference_norm(a),
+                                       yk_reference_norm(yk_row_of_doubles(b, a.columns)));
+    if (s->frame.form == YK_FORM_ABSOLUTE)
+        return yk_reference_absolute(b, a) * scale;
+    return (s->frame.form == YK_FORM_PRODUCT ? -2 * yk_reference_dot(b, a)
+                                             : yk_reference_squared(b, a)) *
+           scale * scale;
+}
+
+static float upper_of(const screened *s, float lower, int64_t row, int64_t lane)
+{
+    return yk_upper_bound(&s->frame, lower, yk_packed_at(&s->layout, s->packed, row),
+                          yk_packed_at(&s->layout, s->packed_others, lane));
+}
+
+static void assert_encloses(const screened *s, float lower, int64_t row, int64_t lane)
+{
+    const double value = truth(s, row, lane);
+    const float upper = upper_of(s, lower, row, lane);
+    if (!(lower <= yk_float_above(value) && (lower <= value || lower < YK_LOW_WILD / 2) &&
+          value <= upper))
+        fail_msg("%s, form %d, precision %d, %d columns: %a is outside %a to %a", s->kernels->name,
+                 s->frame.form, s->layout.precision, s->rows.columns, value, lower, upper);
+}
+
+static void assert_bounds_hold(const screened *s)
+{
+    for (int64_t row = 0; row < ROWS; row++) {
+        for (int64_t lane = 0; lane < OTHERS; lane++)
+            assert_encloses(s, s->lowers[row * YK_PANEL + lane], row, lane);
+        for (int64_t lane = OTHERS; lane < YK_PANEL; lane++)
+            assert_true(s->lowers[row * YK_PANEL + lane] == INFINITY);
+    }
+    if (s->frame.form == YK_FORM_ABSOLUTE)
+        return;
+    int32_t partners[ROWS];
+    float lowers[ROWS];
+    for (int32_t row = 0; row < ROWS; row++)
+        partners[row] = row * 7 % OTHERS;
+    s->kernels->pairs(&s->layout, s->packed, s->packed_others, partners, s->list, ROWS, lowers);
+    for (int64_t row = 0; row < ROWS; row++)
+        assert_encloses(s, lowers[row], row, partners[row]);
+}
+
+static void assert_hits_are_the_bounds_within_limits(const screened *s)
+{
+    float limits[YK_PANEL];
+    for (int64_t lane = 0; lane < YK_PANEL; lane++)
+        limits[lane] = lane < OTHERS ? s->lowers[lane * YK_PANEL + lane] : -INFINITY;
+    float lowers[PAIRS + YK_LIST_SLACK];
+    int32_t tags[PAIRS + YK_LIST_SLACK];
+    const yk_product product = product_of(s);
+    const int64_t hits = s->kernels->hits(&product, ROWS, limits, lowers, tags);
+    int64_t expected = 0;
+    for (int64_t pair = 0; pair < PAIRS; pair++)
+        expected += s->lowers[pair] <= limits[pair % YK_PANEL];
+    assert_int_equal(hits, expected);
+    int64_t next_row[YK_PANEL] = {0};
+    for (int64_t i = 0; i < hits; i++) {
+        const int64_t row = tags[i] / YK_TAG_LANES;
+        const int64_t lane = tags[i] % YK_TAG_LANES;
+        assert_true(lowers[i] == s->lowers[row * YK_PANEL + lane] && lowers[i] <= limits[lane]);
+        assert_true(row >= next_row[lane]);
+        next_row[lane] = row + 1;
+    }
+}
+
+static void check_everywhere(yk_row rows)
+{
+    for (int level = 0; yk_kernels_available(level); level++) {
+        for (int variant = 0; variant < 10; variant++) {
+            screened s = {.kernels = yk_kernels_available(level), .rows = rows};
+            const yk_form form = variant == 9   ? YK_FORM_ABSOLUTE
+                                 : variant >= 6 ? YK_FORM_PRODUCT
+                                                : YK_FORM_SQUARES;
+            screen(&s, form, variant / 3 == 1,
+                   variant == 9 ? YK_FLOAT32 : (yk_precision)(variant % 3));
+            assert_bounds_hold(&s);
+            assert_hits_are_the_bounds_within_limits(&s);
+            free_screened(&s);
+        }
+    }
+}
+
+static void bounds_hold_on_hard_data(void **state)
+{
+    for (int number = 0; number < sample_cases(104); number++) {
+        dice d = {.seed = (uint64_t)number};
+        const int64_t columns = dice_width(&d);
+        const yk_row rows = sample_rows((sample_kind)(number % SAMPLE_KINDS), d.seed, 0,
+                                        ROWS + OTHERS, columns, dice_unit(&d) < 0.6);
+        check_everywhere(rows);
+        free((void *)rows.values);
+    }
+}
+
+/* Rows of one magnitude make the largest integer products, and a first column that sets the step
+ * makes all the other columns' rounding errors equal, where Cauchy-Schwarz leaves no slack. */
+static void bounds_hold_when_errors_line_up(void **state)
+{
+    enum {
+        COLUMNS = 300
+    };
+    static float values[ROWS + OTHERS][COLUMNS];
+    for (int row = 0; row < ROWS + OTHERS; row++) {
+        const float size = 1 - (float)(row / 2 % 11) / 254;
+        for (int j = 0; j < COLUMNS; j++)
+            values[row][j] = (row % 2 ? -1.0f : 1.0f) * (j ? size : 1);
+    }
+    check_everywhere((yk_row){.values = values, .columns = COLUMNS, .single = true});
+}
+
+/* Bounds that ruled nothing out would pass the tests above. */
+static void bounds_are_tight_on_ordinary_data(void **state)
+{
+    static const double widths[] = {[YK_INT8] = 0.08, [YK_INT16] = 1e-3, [YK_FLOAT32] = 1e-4};
+    const yk_row rows = sample_rows(SAMPLE_OFFSET, 1, 0, ROWS + OTHERS, 100, true);
+    for (int level = 0; yk_kernels_available(level); level++) {
+        for (yk_precision precision = YK_INT8; precision <= YK_FLOAT32; precision++) {
+            screened s = {.kernels = yk_kernels_available(level), .rows = rows};
+            screen(&s, YK_FORM_SQUARES, false, precision);
+            for (int64_t lane = 0; lane < OTHERS; lane++)
+                assert_true(upper_of(&s, s.lowers[lane], 0, lane) - s.lowers[lane] <
+                            widths[precision] * truth(&s, 0, lane));
+            free_screened(&s);
+        }
+    }
+    free((void *)rows.values);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(bounds_hold_on_hard_data),
+        cmocka_unit_test(bounds_hold_when_errors_line_up),
+        cmocka_unit_test(bounds_are_tight_on_ordinary_data),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
