@@ -1,0 +1,200 @@
+/* Loading a batch of queries, and keeping their best neighbours. */
+#include "jobs/knn/batch.h"
+
+#include "base/arena.h"
+#include "jobs/rows.h"
+#include "yoke/sum.h"
+
+enum {
+    PACK_BYTES = 1 << 18,      /* of packed queries per task */
+    DELIVERY_MATCHES = 1 << 15 /* per call of the sink, so that they are still in the cache */
+};
+
+size_t yk_knn_batch_query_bytes(const yk_knn_job *job)
+{
+    const yk_layout widest = yk_layout_of(&job->metric.query_frame, YK_FLOAT32);
+    const yk_block_info *info = yk_block_describe(yk_dataset_block(job->queries, 0));
+    return sizeof(yk_knn_query) + (size_t)job->k * (sizeof(double) + sizeof(int64_t)) +
+           widest.strip_bytes / YK_STRIP + info->bytes / (size_t)info->rows;
+}
+
+static size_t lay_out(yk_knn_batch *batch, int64_t k, void *memory)
+{
+    yk_arena arena = {.memory = memory};
+    YK_TAKE(&arena, batch->queries, batch->count);
+    YK_TAKE(&arena, batch->keys, batch->count * k);
+    YK_TAKE(&arena, batch->indices, batch->count * k);
+    return arena.used;
+}
+
+static yk_status pin_queries(const yk_knn_job *job, yk_knn_batch *batch)
+{
+    for (int64_t index = 0, next = 0; next < batch->count; index++) {
+        yk_block *block = yk_dataset_block(job->queries, index);
+        const yk_block_info *info = yk_block_describe(block);
+        const int64_t start = info->position - batch->first;
+        if (start + info->rows <= 0)
+            continue;
+        const void *data;
+        YK_TRY(yk_runtime_check(job->runtime));
+        YK_TRY(yk_block_pin(block, &data));
+        if (batch->pinned_blocks++ == 0)
+            batch->first_block = index;
+        const yk_row rows = yk_rows_of(block, data);
+        for (; next < yk_min(batch->count, start + info->rows); next++)
+            batch->queries[next] =
+                (yk_knn_query){.row = yk_row_at(rows, next - start), .worst = INFINITY};
+    }
+    return YK_OK;
+}
+
+yk_status yk_knn_batch_open(const yk_knn_job *job, int64_t first, int64_t count,
+                            yk_knn_batch *batch)
+{
+    *batch = (yk_knn_batch){.first = first, .count = count};
+    for (int i = 0; i < YK_BATCH_LOCKS; i++)
+        pthread_mutex_init(&batch->locks[i], NULL);
+    void *memory;
+    YK_TRY(yk_memory_alloc(job->memory, lay_out(batch, job->k, NULL), "the queries' neighbours",
+                           &memory));
+    lay_out(batch, job->k, memory);
+    YK_TRY(pin_queries(job, batch));
+    return yk_knn_batch_pack(job, batch);
+}
+
+void yk_knn_batch_close(const yk_knn_job *job, yk_knn_batch *batch)
+{
+    yk_block_release(batch->strips);
+    for (int64_t i = 0; i < batch->pinned_blocks; i++)
+        yk_block_unpin(yk_dataset_block(job->queries, batch->first_block + i));
+    yk_memory_free(job->memory, batch->queries);
+    for (int i = 0; i < YK_BATCH_LOCKS; i++)
+        pthread_mutex_destroy(&batch->locks[i]);
+}
+
+typedef struct packing {
+    const yk_knn_job *job;
+    yk_knn_batch *batch;
+    void *strips;
+    int64_t share; /* queries per term: whole strips */
+} packing;
+
+/* A term's scratch is a row of floats to work in, and then its packed rows. */
+static size_t work_bytes(const packing *pack)
+{
+    return (size_t)yk_padded(pack->job->metric.query_frame.columns) * sizeof(float);
+}
+
+static void describe_packing(void *context, int64_t term, yk_term *needs)
+{
+    const packing *pack = context;
+    const int64_t count = yk_min(pack->share, pack->batch->count - term * pack->share);
+    needs->scratch_bytes = work_bytes(pack) + (size_t)count * pack->job->layout.row_bytes;
+}
+
+static yk_status pack_queries(void *context, yk_task *task, int64_t term)
+{
+    const packing *pack = context;
+    const yk_knn_job *job = pack->job;
+    float *work = yk_task_scratch(task);
+    char *packed = (char *)work + work_bytes(pack);
+    const int64_t end = yk_min((term + 1) * pack->share, pack->batch->count);
+    for (int64_t q = term * pack->share; q < end; q++, packed += job->layout.row_bytes) {
+        const yk_row row = pack->batch->queries[q].row;
+        if (job->metric.kernels->pack(&job->metric.query_frame, &job->layout, YK_SIDE_LANES, row, 1,
+                                      work, packed))
+            YK_TRY(yk_rows_check(job->queries, row, pack->batch->first + q, 1));
+    }
+    return YK_OK;
+}
+
+static yk_status place_queries(void *context, yk_task *task, int64_t term)
+{
+    const packing *pack = context;
+    const yk_knn_job *job = pack->job;
+    const char *packed = (char *)yk_task_scratch(task) + work_bytes(pack);
+    const int64_t first = term * pack->share;
+    const int64_t end = yk_min(first + pack->share, yk_round_up(pack->batch->count, YK_STRIP));
+    for (int64_t q = first; q < end; q++) {
+        const yk_packed *row = NULL;
+        if (q < pack->batch->count) {
+            row = yk_packed_at(&job->layout, packed, q - first);
+            pack->batch->queries[q].head = *row;
+        }
+        yk_strip_set(&job->layout, pack->strips, q, row, job->metric.kernels->row_bias);
+    }
+    return YK_OK;
+}
+
+yk_status yk_knn_batch_pack(const yk_knn_job *job, yk_knn_batch *batch)
+{
+    yk_block_release(batch->strips);
+    batch->strips = NULL;
+    const size_t strip_bytes = job->layout.strip_bytes;
+    const yk_block_info info = {.bytes = (size_t)yk_ceil_div(batch->count, YK_STRIP) * strip_bytes,
+                                .rows = batch->count};
+    const int64_t bytes = yk_min(PACK_BYTES, (int64_t)(yk_memory_limit(job->memory) / 32));
+    packing pack = {
+        .job = job, .batch = batch, .share = yk_ceil_div(bytes, (int64_t)strip_bytes) * YK_STRIP};
+    YK_TRY(yk_block_create(job->memory, &info, &batch->strips, &pack.strips));
+    const yk_sum sum = {.size = sizeof sum,
+                        .name = "pack queries",
+                        .context = &pack,
+                        .first = {.terms = yk_ceil_div(batch->count, pack.share)},
+                        .merge_mode = YK_MERGE_CONCURRENT,
+                        .describe = describe_packing,
+                        .map = pack_queries,
+                        .merge = place_queries};
+    const yk_status status = yk_sum_run(job->runtime, &sum);
+    yk_block_unpin(batch->strips);
+    return status;
+}
+
+void yk_knn_batch_merge(const yk_knn_job *job, yk_knn_batch *batch, int64_t first, int64_t count,
+                        const yk_ranking *lists)
+{
+    const int64_t k = job->k;
+    for (int64_t q = first; q < first + count;) {
+        const int64_t panel = q / YK_PANEL;
+        pthread_mutex_lock(&batch->locks[panel % YK_BATCH_LOCKS]);
+        for (; q < yk_min(first + count, (panel + 1) * YK_PANEL); q++) {
+            if (lists[q - first].count == 0)
+                continue;
+            yk_knn_query *query = &batch->queries[q];
+            yk_ranking best = {.keys = batch->keys + q * k,
+                               .indices = batch->indices + q * k,
+                               .count = query->found};
+            yk_ranking_merge(&best, &lists[q - first], k);
+            query->found = best.count;
+            if (best.count == k)
+                atomic_store_explicit(&query->worst, best.keys[k - 1], memory_order_relaxed);
+        }
+        pthread_mutex_unlock(&batch->locks[panel % YK_BATCH_LOCKS]);
+    }
+}
+
+yk_status yk_knn_batch_deliver(const yk_knn_job *job, yk_knn_batch *batch, int64_t first,
+                               int64_t count, const yk_match_sink *sink)
+{
+    const int64_t k = job->k;
+    const int64_t step = yk_ceil_div(DELIVERY_MATCHES, k);
+    for (int64_t at = first; at < first + count; at += step) {
+        const int64_t rows = yk_min(step, first + count - at);
+        for (int64_t q = at; q < at + rows; q++) {
+            const int64_t found = batch->queries[q].found;
+            yk_knn_metric_finish(&job->metric, batch->keys + q * k, found);
+            for (int64_t rank = found; rank < k; rank++) {
+                batch->keys[q * k + rank] = NAN;
+                batch->indices[q * k + rank] = -1;
+            }
+        }
+        const yk_matches matches = {.first_row = batch->first + at,
+                                    .rows = rows,
+                                    .k = k,
+                                    .indices = batch->indices + at * k,
+                                    .distances = batch->keys + at * k};
+        YK_TRY(yk_runtime_check(job->runtime));
+        YK_TRY(sink->write(sink->context, &matches));
+    }
+    return YK_OK;
+}

@@ -1,0 +1,65 @@
+/* A batch of queries: as many as the budget holds, packed, with the best neighbours so far. */
+#ifndef YK_JOBS_KNN_BATCH_H
+#define YK_JOBS_KNN_BATCH_H
+
+#include "jobs/knn/metric.h"
+#include "jobs/knn/ranking.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+/* What stays the same through a search. */
+typedef struct yk_knn_job {
+    yk_runtime *runtime;
+    yk_memory *memory;
+    const yk_dataset *base;
+    const yk_dataset *queries;
+    bool self; /* the queries are the base, and none is its own neighbour */
+    int64_t k;
+    yk_knn_metric metric;
+    yk_layout layout; /* changes only between rounds, to a finer precision */
+} yk_knn_job;
+
+typedef struct yk_knn_query {
+    yk_row row;
+    yk_packed head;
+    int64_t found; /* under the batch's lock for this query */
+    /* The k-th key so far, or infinity. Merges lower it; tasks read it without the lock, since a
+     * stale value only lets more rows through. */
+    _Atomic double worst;
+} yk_knn_query;
+
+#define YK_BATCH_LOCKS 64
+
+typedef struct yk_knn_batch {
+    int64_t first; /* its first query's number */
+    int64_t count;
+    int64_t first_block; /* the blocks of the queries that it keeps pinned */
+    int64_t pinned_blocks;
+    yk_knn_query *queries; /* also the allocation of the arrays below */
+    double *keys;          /* count × k */
+    int64_t *indices;
+    yk_block *strips;
+    pthread_mutex_t locks[YK_BATCH_LOCKS]; /* each for every 64th panel of queries */
+} yk_knn_batch;
+
+/* What a batch takes per query, whatever the precision. */
+size_t yk_knn_batch_query_bytes(const yk_knn_job *job);
+
+/* Loads and packs queries. Close the batch even if this fails. */
+yk_status yk_knn_batch_open(const yk_knn_job *job, int64_t first, int64_t count,
+                            yk_knn_batch *batch);
+void yk_knn_batch_close(const yk_knn_job *job, yk_knn_batch *batch);
+
+/* Packs the queries again, in the job's present layout. */
+yk_status yk_knn_batch_pack(const yk_knn_job *job, yk_knn_batch *batch);
+
+/* Merges a list for each of `count` queries, from `first` on, into their best. Thread-safe. */
+void yk_knn_batch_merge(const yk_knn_job *job, yk_knn_batch *batch, int64_t first, int64_t count,
+                        const yk_ranking *lists);
+
+/* Hands the final neighbours of `count` queries, from `first` on, to the sink. */
+yk_status yk_knn_batch_deliver(const yk_knn_job *job, yk_knn_batch *batch, int64_t first,
+                               int64_t count, const yk_match_sink *sink);
+
+#endif

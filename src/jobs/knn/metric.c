@@ -1,0 +1,116 @@
+/* Each metric's screen, exact key and reported value. */
+#include "jobs/knn/metric.h"
+
+#include "jobs/rows.h"
+#include "math/reference.h"
+
+enum {
+    NARROW_COLUMNS = 8 /* up to here the tile's fixed costs outweigh what integers save */
+};
+
+static yk_status choose_kind(const yk_knn_options *options, yk_metric *kind)
+{
+    *kind = options->metric;
+    if ((unsigned)*kind > YK_DOT)
+        return YK_FAIL(YK_EINVAL, "unknown metric %d", (int)*kind);
+    if (*kind == YK_MINKOWSKI) {
+        if (!(options->p >= 1 && (options->p <= 1000 || isinf(options->p))))
+            return YK_FAIL(YK_EINVAL,
+                           "the Minkowski power is %g; it must be from 1 to 1000, or inf",
+                           options->p);
+        *kind = options->p == 1 ? YK_MANHATTAN : options->p == 2 ? YK_EUCLIDEAN : YK_MINKOWSKI;
+    }
+    if (options->squared && *kind != YK_EUCLIDEAN)
+        return YK_FAIL(YK_EINVAL, "--squared is for the Euclidean metric only");
+    return YK_OK;
+}
+
+static double units_of(const yk_knn_metric *metric)
+{
+    const double scale = metric->base_frame.scale;
+    switch (metric->kind) {
+    case YK_EUCLIDEAN:
+        return scale * scale;
+    case YK_MANHATTAN:
+        return scale;
+    case YK_MINKOWSKI:
+        /* The Euclidean distance is at most this times the key (Hölder), with room for rounding.
+         * pow() only moves the limit, so it does not show in a result. */
+        return scale * (1 + 0x1p-20) *
+               pow((double)metric->base_frame.columns, fmax(0, 0.5 - 1 / metric->p));
+    default:
+        return 2 * scale * metric->query_frame.scale;
+    }
+}
+
+yk_status yk_knn_metric_open(yk_memory *memory, const yk_knn_options *options,
+                             const yk_dataset *base, const yk_dataset *queries,
+                             yk_knn_metric *metric)
+{
+    yk_knn_metric made = {
+        .p = options->p, .squared = options->squared, .kernels = yk_kernels_get()};
+    YK_TRY(choose_kind(options, &made.kind));
+    const yk_form form = made.kind == YK_DOT         ? YK_FORM_PRODUCT
+                         : made.kind == YK_MANHATTAN ? YK_FORM_ABSOLUTE
+                                                     : YK_FORM_SQUARES;
+    YK_TRY(yk_rows_frame(memory, base, form, made.kind == YK_COSINE, &made.base_frame));
+    made.query_frame = made.base_frame;
+    if (made.kind == YK_DOT) {
+        const yk_status status = yk_rows_frame(memory, queries, form, false, &made.query_frame);
+        if (status != YK_OK) {
+            yk_rows_frame_free(memory, &made.base_frame);
+            return status;
+        }
+    }
+    made.units = units_of(&made);
+    *metric = made;
+    return YK_OK;
+}
+
+void yk_knn_metric_close(yk_memory *memory, yk_knn_metric *metric)
+{
+    if (metric->kind == YK_DOT)
+        yk_rows_frame_free(memory, &metric->query_frame);
+    yk_rows_frame_free(memory, &metric->base_frame);
+}
+
+yk_precision yk_knn_metric_precision(const yk_knn_metric *metric)
+{
+    if (metric->kind == YK_MANHATTAN || metric->base_frame.columns <= NARROW_COLUMNS)
+        return YK_FLOAT32;
+    return yk_precision_from(metric->kernels, metric->kind == YK_MINKOWSKI ? YK_INT16 : YK_INT8);
+}
+
+float yk_knn_metric_limit(const yk_knn_metric *metric, double key)
+{
+    const double scaled = key * metric->units;
+    return yk_float_above(metric->kind == YK_MINKOWSKI ? scaled * scaled : scaled);
+}
+
+double yk_knn_metric_key(const yk_knn_metric *metric, const double *query, double norm, yk_row row)
+{
+    const yk_kernels *kernels = metric->kernels;
+    switch (metric->kind) {
+    case YK_EUCLIDEAN:
+        return kernels->squared(query, row);
+    case YK_COSINE:
+        return yk_reference_cosine(kernels->dot(query, row), norm, kernels->norm(row));
+    case YK_MANHATTAN:
+        return kernels->absolute(query, row);
+    case YK_MINKOWSKI:
+        return kernels->minkowski(query, row, metric->p);
+    default:
+        return 0 - kernels->dot(query, row); /* never -0 */
+    }
+}
+
+void yk_knn_metric_finish(const yk_knn_metric *metric, double *keys, int64_t count)
+{
+    if (metric->kind == YK_DOT) {
+        for (int64_t i = 0; i < count; i++)
+            keys[i] = 0 - keys[i];
+    } else if (metric->kind == YK_EUCLIDEAN && !metric->squared) {
+        for (int64_t i = 0; i < count; i++)
+            keys[i] = sqrt(keys[i]);
+    }
+}

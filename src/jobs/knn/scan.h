@@ -1,0 +1,29 @@
+/* One task of a search: a block of the base against a slice of the batch. */
+#ifndef YK_JOBS_KNN_SCAN_H
+#define YK_JOBS_KNN_SCAN_H
+
+#include "jobs/knn/batch.h"
+#include "yoke/task.h"
+
+typedef struct yk_knn_scan {
+    const yk_knn_job *job;
+    const yk_knn_batch *batch;
+    int64_t rows;  /* in the block */
+    int64_t first; /* the slice: it starts at a whole panel */
+    int64_t count;
+    /* Give up once needless exact distances cost this many times the screen; 0 for never. */
+    double patience;
+} yk_knn_scan;
+
+/* The head of the task's scratch. */
+typedef struct yk_knn_found {
+    bool gave_up;
+    yk_ranking *lists; /* per query of the slice: the block's rows that may be among its best */
+} yk_knn_found;
+
+size_t yk_knn_scan_scratch(const yk_knn_scan *scan);
+
+/* The task's input is the block, and its side input the batch's strips. */
+yk_status yk_knn_scan_run(const yk_knn_scan *scan, yk_task *task);
+
+#endif
