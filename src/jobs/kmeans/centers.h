@@ -1,0 +1,73 @@
+/* A set of centres, packed for screening in groups of similar ones.
+ *
+ * Each row keeps one lower bound per group. Within a group the centres are laid out by how far
+ * they last moved, the farthest first, so a row screens only the leading strips whose moves could
+ * have broken its bound. */
+#ifndef YK_JOBS_KMEANS_CENTERS_H
+#define YK_JOBS_KMEANS_CENTERS_H
+
+#include "jobs/kmeans/points.h"
+
+#define YK_MOST_CENTERS (1 << 26)
+#define YK_RUNGS 4
+
+/* A row that reaches rung i screens the group's first strips[i] strips. drifts[i] is the farthest
+ * move among the centres beyond rung i - 1; after the last rung it is NaN. */
+typedef struct yk_group {
+    int64_t first_slot;
+    int64_t members;
+    int rungs;
+    int64_t strips[YK_RUNGS];
+    float drifts[YK_RUNGS + 1];
+} yk_group;
+
+typedef struct yk_centers {
+    yk_points *points;
+    int64_t k;
+    int64_t slots; /* k, up to a whole strip */
+    int64_t group_count;
+    int64_t group_slots;
+    int64_t chunk_rows; /* how many rows are assigned together */
+    double *values;     /* k × columns; also the allocation of the arrays below */
+    double *shifts;     /* per centre, the square of its last move */
+    float *drifts;      /* per centre, at least its last move in the frame */
+    int32_t *slot_of;   /* per centre */
+    int32_t *center_at; /* per slot */
+    yk_group *groups;
+    void *packed; /* per centre */
+    yk_block *strips;
+} yk_centers;
+
+/* The groups that k centres of this width are put in. */
+int64_t yk_centers_group_count(int64_t k, int64_t columns);
+
+/* About what k centres take from the budget. */
+size_t yk_centers_bytes(int64_t k, int64_t columns);
+
+/* Makes room for up to `k` centres. Fill in `values`, and then call yk_centers_start(). */
+yk_status yk_centers_open(yk_points *points, int64_t k, yk_centers *centers);
+
+/* Also safe on zeroed centres. */
+void yk_centers_close(yk_centers *centers);
+
+/* Groups and packs the first `k` of `values`. Bounds on earlier centres no longer hold. */
+yk_status yk_centers_start(yk_centers *centers, int64_t k);
+
+/* Packs the centres again, in the points' present layout. */
+yk_status yk_centers_repack(yk_centers *centers);
+
+/* Writes a centre's next place and gives true, or gives false if it stays. It is called once for
+ * each centre, for several at a time. */
+typedef bool yk_center_mover(void *context, int64_t center, double *values);
+
+yk_status yk_centers_move(yk_centers *centers, yk_center_mover *mover, void *context);
+
+static inline double *yk_center_values(const yk_centers *centers, int64_t center)
+{
+    return centers->values + center * centers->points->columns;
+}
+
+/* Orders `members` so that each run of `group_slots` holds centres that are near each other. */
+yk_status yk_centers_arrange(const yk_centers *centers, int32_t *members);
+
+#endif

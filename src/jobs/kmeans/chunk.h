@@ -1,0 +1,42 @@
+/* The rows of a piece that are being assigned together, shared by assign.c and resolve.c. */
+#ifndef YK_JOBS_KMEANS_CHUNK_H
+#define YK_JOBS_KMEANS_CHUNK_H
+
+#include "jobs/kmeans/assign.h"
+
+/* Rows are numbered within the chunk. "Lowers" bound squared distances in the frame. */
+typedef struct yk_chunk {
+    const yk_centers *centers;
+    const yk_points *points;
+    const yk_kernels *kernels;
+    const yk_visit *visit;
+    int64_t first; /* within the piece */
+    int64_t count;
+    const void *packed;
+    yk_assignment now;
+    const float *old_bounds; /* NULL if the rows had no centre, and their labels are -1 */
+    yk_movers *movers;
+    int64_t wasted; /* exact distances to centres that lost */
+
+    float *lowers;     /* count × slots, where screened; infinite for the row's own centre */
+    float *own_lowers; /* for the rows that were screened */
+    uint8_t *rungs;    /* group_count × count: how far a row screened a group, if it did */
+    int32_t *list;     /* count rows */
+    int32_t *slots;    /* a row's candidates */
+    int32_t *touched;  /* their groups */
+    int32_t *leaders;  /* for each doubtful row, the slot with the least lower bound */
+} yk_chunk;
+
+/* The bound on the centres of group `g` that a row did not screen. */
+static inline float yk_chunk_unscreened(const yk_chunk *chunk, int64_t g, int64_t row, int rung)
+{
+    const yk_group *group = &chunk->centers->groups[g];
+    if (rung + 1 == group->rungs)
+        return INFINITY;
+    return yk_aged(chunk->old_bounds[g * chunk->count + row], group->drifts[rung + 1]);
+}
+
+/* Decides the first `count` rows of `list`, whose screens left another centre in the running. */
+void yk_chunk_resolve(yk_chunk *chunk, int64_t count);
+
+#endif

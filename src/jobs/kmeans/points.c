@@ -1,0 +1,113 @@
+/* Cutting a data set into pieces, and choosing how to screen it. */
+#include "jobs/kmeans/points.h"
+
+#include "jobs/rows.h"
+
+#include <stdlib.h>
+
+enum {
+    PIECES_PER_LANE = 12,
+    SMALLEST_PIECE = 1024,
+    ROW_SCRATCH = 32,    /* the most that a sweep's scratch takes per row, packed rows aside */
+    FLOAT32_COLUMNS = 8, /* up to here the tile's fixed costs outweigh what integers save */
+    INT16_COLUMNS = 64   /* up to here int8 saves less than its doubtful rows cost */
+};
+
+static int64_t cut_pieces(yk_points *points, int64_t most_rows)
+{
+    int64_t count = 0;
+    for (int64_t i = 0; i < yk_dataset_block_count(points->dataset); i++) {
+        yk_block *block = yk_dataset_block(points->dataset, i);
+        const yk_block_info *info = yk_block_describe(block);
+        const int64_t parts = yk_ceil_div(info->rows, most_rows);
+        for (int64_t part = 0; points->pieces && part < parts; part++) {
+            const int64_t start = part * info->rows / parts;
+            points->pieces[count + part] =
+                (yk_piece){.block = block,
+                           .first = info->position + start,
+                           .rows = (part + 1) * info->rows / parts - start};
+        }
+        count += parts;
+    }
+    return count;
+}
+
+yk_status yk_points_open(yk_runtime *runtime, const yk_dataset *dataset, bool spherical,
+                         size_t state_bytes, yk_points *points)
+{
+    yk_points made = {.runtime = runtime,
+                      .memory = yk_runtime_memory(runtime),
+                      .kernels = yk_kernels_get(),
+                      .dataset = dataset,
+                      .rows = yk_dataset_rows(dataset),
+                      .columns = yk_dataset_columns(dataset),
+                      .spherical = spherical,
+                      .state_bytes = state_bytes};
+    YK_TRY(yk_rows_frame(made.memory, dataset, YK_FORM_SQUARES, spherical, &made.frame));
+    const yk_precision wanted = made.columns <= FLOAT32_COLUMNS ? YK_FLOAT32
+                                : made.columns <= INT16_COLUMNS ? YK_INT16
+                                                                : YK_INT8;
+    made.layout = yk_layout_of(&made.frame, yk_precision_from(made.kernels, wanted));
+
+    const int64_t share = made.rows / ((int64_t)yk_runtime_lanes(runtime) * PIECES_PER_LANE);
+    const size_t row_bytes = made.layout.row_bytes + 2 * state_bytes + ROW_SCRATCH;
+    const int64_t most_rows =
+        yk_min(yk_max(share, SMALLEST_PIECE), yk_dataset_block_rows(runtime, row_bytes));
+    made.pieces = yk_calloc((size_t)cut_pieces(&made, most_rows), sizeof *made.pieces);
+    if (!made.pieces) {
+        yk_rows_frame_free(made.memory, &made.frame);
+        return YK_ENOMEM;
+    }
+    made.piece_count = cut_pieces(&made, most_rows);
+    *points = made;
+    return YK_OK;
+}
+
+void yk_points_close(yk_points *points)
+{
+    if (!points->pieces)
+        return;
+    yk_points_forget(points);
+    for (int64_t i = 0; i < points->piece_count; i++)
+        yk_block_release(points->pieces[i].packed);
+    free(points->pieces);
+    yk_rows_frame_free(points->memory, &points->frame);
+    *points = (yk_points){0};
+}
+
+/* Packed rows that spilled would cost more than packing again, so only a part that stays in
+ * memory is kept, beside room for the tasks. */
+void yk_points_keep_packed(yk_points *points, size_t reserved)
+{
+    const size_t available = yk_memory_available(points->memory);
+    points->packed_room = available > reserved ? (available - reserved) / 2 : 0;
+}
+
+void yk_points_forget(yk_points *points)
+{
+    for (int64_t i = 0; i < points->piece_count; i++) {
+        yk_block_release(points->pieces[i].state);
+        points->pieces[i].state = NULL;
+    }
+}
+
+yk_status yk_points_gather(const yk_points *points, const int64_t *rows, int64_t count,
+                           double *values)
+{
+    YK_TRY(yk_dataset_gather(points->dataset, rows, count, values));
+    for (int64_t i = 0; i < count; i++) {
+        double *row = values + i * points->columns;
+        const yk_row view = yk_row_of_doubles(row, points->columns);
+        YK_TRY(yk_rows_check(points->dataset, view, rows[i], 1));
+        if (points->spherical)
+            points->kernels->widen(view, true, row);
+    }
+    return YK_OK;
+}
+
+bool yk_points_too_coarse(const yk_points *points, int64_t wasted, int64_t pairs)
+{
+    return points->layout.precision != YK_FLOAT32 &&
+           (double)wasted * yk_settle_cost(points->columns) >
+               1.5 * (double)pairs * yk_screen_cost(&points->layout);
+}

@@ -1,0 +1,121 @@
+/* The rows being clustered, cut into pieces, and sweeps that visit every piece on the lanes. */
+#ifndef YK_JOBS_KMEANS_POINTS_H
+#define YK_JOBS_KMEANS_POINTS_H
+
+#include "base/arena.h"
+#include "jobs/rows.h"
+#include "math/kernels.h"
+#include "yoke/sum.h"
+
+/* A run of rows within one block of the data set. Only its own task's merge changes it. */
+typedef struct yk_piece {
+    yk_block *block;
+    int64_t first; /* its first row's number */
+    int64_t rows;
+    yk_block *packed; /* its packed rows, if the budget has room to keep them */
+    yk_block *state;  /* what the present stage keeps per row; each sweep may replace it */
+} yk_piece;
+
+/* The piece's first row, given the bytes of its block. */
+static inline yk_row yk_piece_rows(const yk_piece *piece, const void *block_data)
+{
+    return yk_row_at(yk_rows_of(piece->block, block_data),
+                     piece->first - yk_block_describe(piece->block)->position);
+}
+
+typedef struct yk_points {
+    yk_runtime *runtime;
+    yk_memory *memory;
+    const yk_kernels *kernels;
+    const yk_dataset *dataset;
+    int64_t rows;
+    int64_t columns;
+    bool spherical;
+    yk_frame frame;
+    yk_layout layout; /* changes only between rounds, to a finer precision */
+    yk_piece *pieces;
+    int64_t piece_count;
+    size_t state_bytes; /* the most that a stage keeps per row */
+    size_t packed_room; /* for keeping packed rows between sweeps */
+} yk_points;
+
+yk_status yk_points_open(yk_runtime *runtime, const yk_dataset *dataset, bool spherical,
+                         size_t state_bytes, yk_points *points);
+
+/* Also safe on zeroed points. */
+void yk_points_close(yk_points *points);
+
+/* Keeps packed rows from now on, in what the budget has left after `reserved` more bytes. */
+void yk_points_keep_packed(yk_points *points, size_t reserved);
+
+/* Drops every piece's state. */
+void yk_points_forget(yk_points *points);
+
+/* Copies rows as they are clustered: checked, and of unit length if spherical. */
+yk_status yk_points_gather(const yk_points *points, const int64_t *rows, int64_t count,
+                           double *values);
+
+/* A task's view of its piece. It lasts from the task's `map` to its `merge`. */
+typedef struct yk_visit {
+    const yk_points *points;
+    yk_task *task;
+    yk_piece *piece;
+    yk_row rows;
+    const void *state; /* NULL if the piece has none */
+    const void *packed;
+    void *unfilled; /* `packed`, if it is scratch that yk_visit_pack() must fill */
+    float *work;    /* yk_padded(columns) floats */
+    double *row;    /* room for one row */
+    void *scratch;  /* the sweep's own */
+    yk_block *new_packed;
+    yk_block *new_state;
+    bool gave_up; /* set by `map` to be run again with a finer screen */
+} yk_visit;
+
+typedef struct yk_sweep {
+    const char *name;
+    void *context;
+    yk_merge_mode merge_mode;
+    bool reads_rows;
+    bool screens;          /* needs packed rows, and the side input */
+    bool last;             /* the rows will not be needed again */
+    size_t state_bytes;    /* per row of the state that it makes, if any */
+    yk_progress progress;  /* reported in rows, if it has a stage */
+    yk_block *const *side; /* may be NULL */
+    /* Any of these but `map` may be NULL. */
+    size_t (*scratch)(void *context, const yk_piece *piece);
+    yk_status (*map)(void *context, yk_visit *visit);
+    yk_status (*merge)(void *context, yk_visit *visit);
+    /* Rebuilds `*side` in the points' new layout, after a task gave up. */
+    yk_status (*refine)(void *context);
+} yk_sweep;
+
+/* Maps and merges each piece once. A piece's new state replaces its old one after its merge. */
+yk_status yk_sweep_run(yk_points *points, const yk_sweep *sweep);
+
+/* Makes the piece's next state, to be filled. */
+yk_status yk_visit_new_state(yk_visit *visit, size_t row_bytes, void **state);
+
+/* Makes sure that `count` rows of the piece, from `first` on, are packed. */
+yk_status yk_visit_pack(const yk_visit *visit, int64_t first, int64_t count);
+
+/* Row `index` of the piece as the reference sees it. It may be valid only until the next call. */
+static inline yk_row yk_visit_row(const yk_visit *visit, int64_t index)
+{
+    const yk_row row = yk_row_at(visit->rows, index);
+    if (!visit->points->spherical)
+        return row;
+    visit->points->kernels->widen(row, true, visit->row);
+    return yk_row_of_doubles(visit->row, row.columns);
+}
+
+static inline void yk_visit_prefetch(const yk_visit *visit, int64_t index)
+{
+    yk_prefetch(yk_row_at(visit->rows, index).values, yk_row_bytes(visit->rows));
+}
+
+/* Whether `wasted` exact distances cost so much more than screening `pairs` that a finer screen
+ * would be quicker. */
+bool yk_points_too_coarse(const yk_points *points, int64_t wasted, int64_t pairs);
+
+#endif

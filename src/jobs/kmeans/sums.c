@@ -1,0 +1,150 @@
+/* The clusters' sums, and the moves that update them. */
+#include "jobs/kmeans/sums.h"
+
+#include "base/random.h"
+
+#include <string.h>
+
+static size_t lay_out(yk_cluster_sums *sums, void *memory)
+{
+    yk_arena arena = {.memory = memory};
+    sums->stride = sums->limbs->count * yk_padded(sums->points->columns);
+    YK_TAKE(&arena, sums->sums, sums->k * sums->stride);
+    YK_TAKE(&arena, sums->counts, sums->k);
+    YK_TAKE(&arena, sums->used, sums->k);
+    YK_TAKE(&arena, sums->changed, sums->k);
+    return arena.used;
+}
+
+yk_status yk_cluster_sums_open(const yk_points *points, const yk_limbs *limbs, int64_t k,
+                               yk_cluster_sums *sums)
+{
+    *sums = (yk_cluster_sums){.points = points, .limbs = limbs, .k = k};
+    void *memory;
+    YK_TRY(yk_memory_alloc(points->memory, lay_out(sums, NULL), "the clusters' sums", &memory));
+    lay_out(sums, memory);
+    for (int64_t cluster = 0; cluster < k; cluster++) {
+        sums->counts[cluster] = 0;
+        sums->used[cluster] = sums->changed[cluster] = false;
+    }
+    for (int i = 0; i < YK_SUM_LOCKS; i++)
+        pthread_mutex_init(&sums->locks[i], NULL);
+    return YK_OK;
+}
+
+void yk_cluster_sums_close(yk_cluster_sums *sums)
+{
+    for (int i = 0; i < YK_SUM_LOCKS; i++)
+        pthread_mutex_destroy(&sums->locks[i]);
+    yk_memory_free(sums->points->memory, sums->sums);
+}
+
+/* A sum is cleared on first use, so that the lanes share that work. */
+static double *begin_change(yk_cluster_sums *sums, int64_t cluster)
+{
+    double *sum = sums->sums + cluster * sums->stride;
+    if (!sums->used[cluster]) {
+        memset(sum, 0, (size_t)sums->stride * sizeof *sum);
+        sums->used[cluster] = true;
+    }
+    if (!sums->changed[cluster])
+        sums->changed[cluster] = true;
+    return sum;
+}
+
+void yk_cluster_sums_add(yk_cluster_sums *sums, int64_t cluster, yk_row row, int sign)
+{
+    sums->points->kernels->accumulate(sums->limbs, row, sign, begin_change(sums, cluster));
+    sums->counts[cluster] += sign;
+}
+
+void yk_moves_sort(const int32_t *rows, int64_t count, const int32_t *before, const int32_t *after,
+                   int64_t k, const yk_moves *moves)
+{
+    int32_t *next = moves->ends; /* counts, then starts, and at last ends */
+    memset(next, 0, (size_t)k * sizeof *next);
+    for (int64_t i = 0; i < count; i++) {
+        next[after[rows[i]]]++;
+        if (before)
+            next[before[rows[i]]]++;
+    }
+    int32_t total = 0;
+    for (int64_t cluster = 0; cluster < k; cluster++) {
+        total += next[cluster];
+        next[cluster] = total - next[cluster];
+    }
+    for (int64_t i = 0; i < count; i++) {
+        moves->entries[next[after[rows[i]]]++] = rows[i];
+        if (before)
+            moves->entries[next[before[rows[i]]]++] = ~rows[i];
+    }
+}
+
+static int32_t row_of(int32_t entry)
+{
+    return entry < 0 ? ~entry : entry;
+}
+
+static void apply_cluster(yk_cluster_sums *sums, const yk_visit *visit, const yk_moves *moves,
+                          int64_t cluster)
+{
+    const int32_t start = cluster ? moves->ends[cluster - 1] : 0;
+    const int32_t end = moves->ends[cluster];
+    if (start == end)
+        return;
+    pthread_mutex_lock(&sums->locks[cluster % YK_SUM_LOCKS]);
+    double *sum = begin_change(sums, cluster);
+    int64_t joined = 0;
+    for (int32_t i = start; i < end; i++) {
+        if (i + 2 < moves->ends[sums->k - 1])
+            yk_visit_prefetch(visit, row_of(moves->entries[i + 2]));
+        const int32_t entry = moves->entries[i];
+        const int sign = entry < 0 ? -1 : 1;
+        sums->points->kernels->accumulate(sums->limbs, yk_visit_row(visit, row_of(entry)), sign,
+                                          sum);
+        joined += sign;
+    }
+    sums->counts[cluster] += joined;
+    pthread_mutex_unlock(&sums->locks[cluster % YK_SUM_LOCKS]);
+}
+
+void yk_cluster_sums_apply(yk_cluster_sums *sums, const yk_visit *visit, const yk_moves *moves)
+{
+    /* Pieces start at different clusters, so that lanes do not queue up behind each other. */
+    const int64_t first = (int64_t)(yk_mix((uint64_t)visit->piece->first) % (uint64_t)sums->k);
+    for (int64_t cluster = first; cluster < sums->k; cluster++)
+        apply_cluster(sums, visit, moves, cluster);
+    for (int64_t cluster = 0; cluster < first; cluster++)
+        apply_cluster(sums, visit, moves, cluster);
+}
+
+bool yk_cluster_sums_mean(void *context, int64_t cluster, double *values)
+{
+    yk_cluster_sums *sums = context;
+    const yk_points *points = sums->points;
+    if (!sums->changed[cluster] || sums->counts[cluster] == 0)
+        return false;
+    sums->changed[cluster] = false;
+    points->kernels->mean(sums->limbs, sums->sums + cluster * sums->stride, points->columns,
+                          sums->counts[cluster], values);
+    if (points->spherical)
+        points->kernels->widen(yk_row_of_doubles(values, points->columns), true, values);
+    return true;
+}
+
+yk_status yk_cluster_sums_grand_mean(const yk_cluster_sums *sums, double *values)
+{
+    const yk_points *points = sums->points;
+    const size_t bytes = (size_t)sums->stride * sizeof(double);
+    void *memory;
+    YK_TRY(yk_memory_alloc(points->memory, bytes, "the sum of all rows", &memory));
+    double *total = memset(memory, 0, bytes);
+    for (int64_t cluster = 0; cluster < sums->k; cluster++) {
+        const double *sum = sums->sums + cluster * sums->stride;
+        for (int64_t j = 0; sums->used[cluster] && j < sums->stride; j++)
+            total[j] += sum[j];
+    }
+    points->kernels->mean(sums->limbs, total, points->columns, points->rows, values);
+    yk_memory_free(points->memory, memory);
+    return YK_OK;
+}

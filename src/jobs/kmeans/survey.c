@@ -1,0 +1,158 @@
+/* The first pass over the rows, and the search for k distinct ones. */
+#include "jobs/kmeans/survey.h"
+
+#include "base/random.h"
+#include "jobs/rows.h"
+#include "math/total.h"
+
+#include <float.h>
+
+typedef struct findings {
+    yk_total spread;
+    yk_range range;
+    double last_place; /* every value is a multiple of a power of two of at least this */
+} findings;
+
+typedef struct surveyor {
+    const double *origin; /* NULL if the spread is not wanted */
+    findings total;
+} surveyor;
+
+static size_t scratch(void *context, const yk_piece *piece)
+{
+    (void)context;
+    (void)piece;
+    return sizeof(findings);
+}
+
+static yk_status map(void *context, yk_visit *visit)
+{
+    const surveyor *s = context;
+    const yk_points *points = visit->points;
+    const int64_t rows = visit->piece->rows;
+    findings *found = visit->scratch;
+    *found = (findings){.range = points->kernels->range(visit->rows, rows)};
+    if (!(found->range.largest <= YK_VALUE_LIMIT))
+        return yk_rows_check(points->dataset, visit->rows, visit->piece->first, rows);
+    found->last_place = found->range.smallest * (visit->rows.single ? 0x1p-24 : 0x1p-53);
+    for (int64_t row = 0; s->origin && row < rows; row++)
+        yk_total_add(&found->spread, points->kernels->squared(s->origin, yk_visit_row(visit, row)));
+    return YK_OK;
+}
+
+static yk_status merge(void *context, yk_visit *visit)
+{
+    findings *total = &((surveyor *)context)->total;
+    const findings *found = visit->scratch;
+    total->range.largest = fmax(total->range.largest, found->range.largest);
+    total->range.smallest = fmin(total->range.smallest, found->range.smallest);
+    total->last_place = fmin(total->last_place, found->last_place);
+    yk_total_merge(&total->spread, &found->spread);
+    return YK_OK;
+}
+
+/* Each limb is so narrow that a sum of all rows fits in a double's 53 bits. */
+static void choose_limbs(const yk_points *points, const findings *found, yk_limbs *limbs)
+{
+    limbs->count = 1;
+    if (found->range.largest == 0)
+        return;
+    double largest = found->range.largest;
+    double last_place = found->last_place;
+    if (points->spherical) {
+        last_place = found->range.smallest / largest / (double)points->columns * 0x1p-55;
+        largest = 2;
+    }
+    const int width = 52 - (64 - __builtin_clzll((uint64_t)points->rows | 2));
+    const int bottom = ilogb(fmax(last_place, DBL_TRUE_MIN));
+    for (int place = ilogb(largest) + 1 - width; place > bottom; place -= width)
+        limbs->rounder[limbs->count++ - 1] = ldexp(1.5, place + 52);
+}
+
+yk_status yk_survey_run(yk_points *points, bool wants_spread, yk_survey *survey)
+{
+    surveyor s = {.total = {.range.smallest = INFINITY, .last_place = INFINITY}};
+    void *origin = NULL;
+    yk_status status = YK_OK;
+    if (wants_spread) {
+        YK_TRY(yk_memory_alloc(points->memory, (size_t)points->columns * sizeof(double), "a row",
+                               &origin));
+        status = yk_points_gather(points, &(int64_t){0}, 1, origin);
+        s.origin = origin;
+    }
+    const yk_sweep sweep = {.name = "survey",
+                            .context = &s,
+                            .reads_rows = true,
+                            .screens = true,
+                            .progress = {.stage = "reading"},
+                            .scratch = scratch,
+                            .map = map,
+                            .merge = merge};
+    if (status == YK_OK)
+        status = yk_sweep_run(points, &sweep);
+    yk_memory_free(points->memory, origin);
+    YK_TRY(status);
+    choose_limbs(points, &s.total, &survey->limbs);
+    survey->spread = yk_total_value(&s.total.spread) / (double)points->rows;
+    return YK_OK;
+}
+
+/* A hash set of the first `count` rows of `values`. */
+typedef struct row_set {
+    double *values;
+    int64_t columns;
+    int64_t count;
+    int32_t *table; /* a row's index plus one, or 0 */
+    uint64_t size;
+} row_set;
+
+/* Keeps row `count` of `values` if it is new. */
+static void add_next_row(row_set *set)
+{
+    double *row = set->values + set->count * set->columns;
+    uint64_t hash = 0;
+    for (int64_t j = 0; j < set->columns; j++) {
+        row[j] += 0; /* -0 becomes 0 */
+        uint64_t bits;
+        memcpy(&bits, &row[j], sizeof bits);
+        hash += yk_mix(bits + (uint64_t)j);
+    }
+    uint64_t at = hash % set->size;
+    for (; set->table[at]; at = (at + 1) % set->size) {
+        const void *other = set->values + (set->table[at] - 1) * set->columns;
+        if (memcmp(other, (const void *)row, (size_t)set->columns * sizeof *row) == 0)
+            return;
+    }
+    set->table[at] = (int32_t)++set->count;
+}
+
+static yk_status add_block(const yk_points *points, yk_block *block, int64_t most, row_set *set)
+{
+    const void *data;
+    YK_TRY(yk_runtime_check(points->runtime));
+    YK_TRY(yk_block_pin(block, &data));
+    const yk_row rows = yk_rows_of(block, data);
+    for (int64_t i = 0; i < yk_block_describe(block)->rows && set->count < most; i++) {
+        points->kernels->widen(yk_row_at(rows, i), points->spherical,
+                               set->values + set->count * set->columns);
+        add_next_row(set);
+    }
+    yk_block_unpin(block);
+    return YK_OK;
+}
+
+yk_status yk_survey_distinct(const yk_points *points, int64_t most, double *values, int64_t *count)
+{
+    row_set set = {.columns = points->columns, .size = 2 * (uint64_t)most};
+    set.values = values;
+    void *table;
+    YK_TRY(yk_memory_alloc(points->memory, set.size * sizeof *set.table, "distinct rows", &table));
+    set.table = memset(table, 0, set.size * sizeof *set.table);
+    yk_status status = YK_OK;
+    const int64_t blocks = yk_dataset_block_count(points->dataset);
+    for (int64_t i = 0; status == YK_OK && i < blocks && set.count < most; i++)
+        status = add_block(points, yk_dataset_block(points->dataset, i), most, &set);
+    yk_memory_free(points->memory, table);
+    *count = set.count;
+    return status;
+}

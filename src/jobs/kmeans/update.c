@@ -1,0 +1,128 @@
+/* Moves the centres to their means. As in scikit-learn, an empty cluster first borrows the row that
+ * is farthest from its centre; the row keeps its label until the next assignment. */
+#include "jobs/kmeans/lloyd.h"
+
+#include "jobs/kmeans/assign.h"
+
+#include <stdatomic.h>
+
+typedef struct outlier {
+    double distance;
+    int64_t row;
+    int32_t from; /* clusters */
+    int32_t to;
+} outlier;
+
+typedef struct hunt {
+    const yk_centers *centers;
+    outlier *found; /* the farthest first, and ties to the lowest row */
+    int64_t count;
+    int64_t wanted;
+    _Atomic float cutoff; /* in the frame: merges raise it, and nearer rows are not wanted */
+} hunt;
+
+static size_t scratch(void *context, const yk_piece *piece)
+{
+    (void)context;
+    return (size_t)piece->rows * sizeof(double);
+}
+
+static yk_status measure(void *context, yk_visit *visit)
+{
+    const hunt *h = context;
+    const yk_assignment assigned = yk_assignment_at(visit->state, visit->piece->rows);
+    const float cutoff = atomic_load_explicit(&h->cutoff, memory_order_relaxed);
+    double *distances = visit->scratch;
+    for (int64_t row = 0; row < visit->piece->rows; row++) {
+        const double *center = yk_center_values(h->centers, assigned.labels[row]);
+        distances[row] = assigned.uppers[row] < cutoff
+                             ? 0
+                             : visit->points->kernels->squared(center, yk_visit_row(visit, row));
+    }
+    return YK_OK;
+}
+
+static bool is_farther(const outlier *a, const outlier *b)
+{
+    return a->distance > b->distance || (a->distance == b->distance && a->row < b->row);
+}
+
+static yk_status keep_farthest(void *context, yk_visit *visit)
+{
+    hunt *h = context;
+    const double *distances = visit->scratch;
+    const int32_t *labels = visit->state;
+    for (int64_t row = 0; row < visit->piece->rows; row++) {
+        const outlier next = {
+            .distance = distances[row], .row = visit->piece->first + row, .from = labels[row]};
+        if (next.distance == 0 ||
+            (h->count == h->wanted && !is_farther(&next, &h->found[h->count - 1])))
+            continue;
+        h->count += h->count < h->wanted;
+        int64_t at = h->count - 1;
+        for (; at > 0 && is_farther(&next, &h->found[at - 1]); at--)
+            h->found[at] = h->found[at - 1];
+        h->found[at] = next;
+    }
+    if (h->count == h->wanted) {
+        const double scale = visit->points->frame.scale;
+        const float square = yk_float_below(h->found[h->count - 1].distance * scale * scale);
+        atomic_store_explicit(&h->cutoff, sqrtf(square) * YK_ROUND_DOWN, memory_order_relaxed);
+    }
+    return YK_OK;
+}
+
+/* Lends the rows to their empty clusters, or with `sign` -1 takes them back. */
+static void lend(const hunt *h, const double *values, int sign, yk_cluster_sums *sums)
+{
+    const int64_t columns = sums->points->columns;
+    for (int64_t i = 0; i < h->count; i++) {
+        const yk_row row = yk_row_of_doubles(values + i * columns, columns);
+        yk_cluster_sums_add(sums, h->found[i].from, row, -sign);
+        yk_cluster_sums_add(sums, h->found[i].to, row, sign);
+    }
+}
+
+static yk_status refill_and_move(yk_centers *centers, yk_cluster_sums *sums, hunt *h, int64_t *rows,
+                                 double *values)
+{
+    const yk_sweep sweep = {.name = "farthest rows",
+                            .context = h,
+                            .reads_rows = true,
+                            .scratch = scratch,
+                            .map = measure,
+                            .merge = keep_farthest};
+    YK_TRY(yk_sweep_run(centers->points, &sweep));
+    int32_t empty = 0;
+    for (int64_t i = 0; i < h->count; i++) {
+        while (sums->counts[empty])
+            empty++;
+        h->found[i].to = empty++;
+        rows[i] = h->found[i].row;
+    }
+    YK_TRY(yk_points_gather(centers->points, rows, h->count, values));
+    lend(h, values, 1, sums);
+    YK_TRY(yk_centers_move(centers, yk_cluster_sums_mean, sums));
+    lend(h, values, -1, sums);
+    return YK_OK;
+}
+
+yk_status yk_lloyd_update(yk_centers *centers, yk_cluster_sums *sums)
+{
+    const yk_points *points = centers->points;
+    hunt h = {.centers = centers};
+    for (int64_t cluster = 0; cluster < centers->k; cluster++)
+        h.wanted += sums->counts[cluster] == 0;
+    if (h.wanted == 0)
+        return yk_centers_move(centers, yk_cluster_sums_mean, sums);
+    const size_t each =
+        sizeof(outlier) + sizeof(int64_t) + (size_t)points->columns * sizeof(double);
+    void *memory;
+    YK_TRY(yk_memory_alloc(points->memory, (size_t)h.wanted * each, "rows for empty clusters",
+                           &memory));
+    h.found = memory;
+    int64_t *rows = (int64_t *)(h.found + h.wanted);
+    const yk_status status = refill_and_move(centers, sums, &h, rows, (double *)(rows + h.wanted));
+    yk_memory_free(points->memory, memory);
+    return status;
+}

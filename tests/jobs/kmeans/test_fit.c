@@ -1,0 +1,268 @@
+/* k-means against plain Lloyd on the float64 reference, and its seeding. */
+#include "jobs/kmeans/plain_lloyd.h"
+
+#include "yoke/kernels.h"
+
+typedef struct problem {
+    yk_row data;
+    int64_t rows;
+    yk_row start; /* k rows, for YK_INIT_GIVEN */
+    yk_kmeans_options options;
+} problem;
+
+typedef struct answer {
+    yk_kmeans_model *model;
+    results labels;
+    messages heard;
+} answer;
+
+static yk_status fit(const problem *p, int threads, size_t memory, int64_t block_rows, answer *a)
+{
+    *a = (answer){.labels = new_results(p->rows)};
+    yk_runtime *runtime = open_runtime(threads, memory, &a->heard);
+    yk_dataset *data = open_rows(runtime, p->data, p->rows, block_rows);
+    yk_dataset *start = p->start.values ? open_rows(runtime, p->start, p->options.k, 50) : NULL;
+    yk_kmeans_options options = p->options;
+    options.centers = start;
+    const yk_match_sink sink = {.write = keep_matches, .context = &a->labels};
+    const yk_status status = yk_kmeans_fit(runtime, data, &options, &sink, &a->model);
+    yk_dataset_close(start);
+    yk_dataset_close(data);
+    yk_runtime_destroy(runtime);
+    return status;
+}
+
+static answer fit_somehow(const problem *p, dice *d)
+{
+    const bool tight = dice_unit(d) < 0.4;
+    answer a;
+    assert_ok(fit(p, (int)dice_between(d, 1, 3), tight ? (size_t)3 << 20 : 0,
+                  dice_between(d, 30, tight ? 200 : 2000), &a));
+    assert_int_equal(a.labels.rows, p->rows);
+    return a;
+}
+
+static void free_answer(answer *a)
+{
+    yk_kmeans_model_free(a->model);
+    free_results(&a->labels);
+}
+
+static problem random_problem(int number, dice *d)
+{
+    const sample_kind kind = (sample_kind)(number % SAMPLE_KINDS);
+    const bool single = dice_unit(d) < 0.7;
+    const int64_t columns = dice_width(d);
+    problem p = {.options = YK_KMEANS_OPTIONS, .rows = dice_between(d, 2, 1100)};
+    p.data = sample_rows(kind, d->seed, 0, p.rows, columns, single);
+    p.options.k = dice_between(d, 1,
+                               yk_min(p.rows, dice_unit(d) < 0.5 ? 20
+                                              : columns < 10     ? 400
+                                                                 : 130));
+    p.options.max_iter = dice_between(d, 1, 12);
+    p.options.spherical = dice_unit(d) < 0.2;
+    p.options.tol = 0;
+    p.options.seed = d->seed;
+    return p;
+}
+
+static void assert_labels_belong_to_centers(const problem *p, const answer *a, int number)
+{
+    double *values = plain_rows(p->data, p->rows, p->options.spherical);
+    results expected = new_results(p->rows);
+    const double inertia =
+        plain_label(values, p->rows, p->data.columns, a->model->centers, a->model->k, &expected);
+    const int64_t at = first_difference(&a->labels, &expected, p->rows);
+    if (at >= 0)
+        fail_msg("case %d on %s: row %ld has centre %ld, not %ld", number, yk_kernel_level(), at,
+                 a->labels.indices[at], expected.indices[at]);
+    assert_true(fabs(a->model->inertia - inertia) <= 1e-12 * inertia);
+    for (int64_t center = 0; center < a->model->k; center++) {
+        int64_t size = 0;
+        for (int64_t row = 0; row < p->rows; row++)
+            size += expected.indices[row] == center;
+        assert_int_equal(a->model->sizes[center], size);
+    }
+    free_results(&expected);
+    free(values);
+}
+
+static bool has_centers(const yk_kmeans_model *model, const double *centers)
+{
+    for (int64_t i = 0; i < model->k * model->columns; i++) {
+        if (model->centers[i] != centers[i])
+            return false;
+    }
+    return true;
+}
+
+/* Some of the starting centres are not rows of the data, so clusters run empty. */
+static void every_level_thread_count_and_budget_gives_lloyds_answer(void **state)
+{
+    for (int number = 0; number < sample_cases(130); number++) {
+        dice d = {.seed = 5000 + (uint64_t)number};
+        problem p = random_problem(number, &d);
+        const sample_kind kind = (sample_kind)(number % SAMPLE_KINDS);
+        if (kind != SAMPLE_TINY && dice_unit(&d) < 0.3)
+            p.options.tol = 0.05;
+        p.options.init = YK_INIT_GIVEN;
+        p.start = sample_rows(kind, d.seed, p.rows - p.options.k / 2, p.options.k, p.data.columns,
+                              p.data.single);
+        double *values = plain_rows(p.data, p.rows, p.options.spherical);
+        double *centers = plain_rows(p.start, p.options.k, p.options.spherical);
+        const int64_t rounds = plain_lloyd(values, p.rows, p.data.columns, &p.options, centers);
+        for (int level = 0; use_level(level); level++) {
+            answer a = fit_somehow(&p, &d);
+            assert_labels_belong_to_centers(&p, &a, number);
+            if (a.model->k < p.options.k)
+                assert_true(a.heard.warnings == 1 && a.model->inertia == 0);
+            else if (a.model->iterations != rounds || !has_centers(a.model, centers))
+                fail_msg("case %d on %s: other centres, after %ld rounds for %ld", number,
+                         yk_kernel_level(), a.model->iterations, rounds);
+            free_answer(&a);
+        }
+        free(centers);
+        free(values);
+        free((void *)p.start.values);
+        free((void *)p.data.values);
+    }
+}
+
+static void seeding_sampling_and_restarts_give_the_same_bits_anywhere(void **state)
+{
+    for (int number = 0; number < sample_cases(65); number++) {
+        dice d = {.seed = 9000 + (uint64_t)number};
+        problem p = random_problem(number, &d);
+        p.options.init = (yk_kmeans_init)(YK_INIT_GREEDY + number % 3);
+        p.options.restarts = dice_between(&d, 1, 2);
+        p.options.sample = dice_unit(&d) < 0.3 ? dice_between(&d, p.options.k, p.rows) : 0;
+        p.options.tol = 1e-3;
+        answer first = fit_somehow(&p, &d);
+        assert_labels_belong_to_centers(&p, &first, number);
+        for (int level = 0; use_level(level); level++) {
+            answer a = fit_somehow(&p, &d);
+            if (a.model->k != first.model->k || !has_centers(a.model, first.model->centers) ||
+                a.model->inertia != first.model->inertia ||
+                first_difference(&a.labels, &first.labels, p.rows) >= 0)
+                fail_msg("case %d differs on %s", number, yk_kernel_level());
+            free_answer(&a);
+        }
+        free_answer(&first);
+        free((void *)p.data.values);
+    }
+}
+
+/* Of 40 far-apart clusters, every other one has a single row. Uniform draws miss most of those. */
+static void seeding_finds_small_far_clusters(void **state)
+{
+    enum {
+        ROWS = 4020,
+        CLUSTERS = 40
+    };
+    static double values[ROWS][2];
+    for (int64_t row = 0; row < ROWS; row++) {
+        const int64_t cluster = row < 4000 ? row % 20 * 2 : (row - 4000) * 2 + 1;
+        values[row][0] = 1e4 * (double)cluster + bell(1, row);
+        values[row][1] = bell(2, row);
+    }
+    problem p = {
+        .data = yk_row_of_doubles(values[0], 2), .rows = ROWS, .options = YK_KMEANS_OPTIONS};
+    p.options.k = CLUSTERS;
+    for (p.options.init = YK_INIT_GREEDY; p.options.init <= YK_INIT_RANDOM; p.options.init++) {
+        answer a;
+        assert_ok(fit(&p, 2, 0, 1000, &a));
+        assert_true((a.model->inertia < 2.2 * ROWS) == (p.options.init != YK_INIT_RANDOM));
+        free_answer(&a);
+    }
+}
+
+static void restarts_keep_the_best_run(void **state)
+{
+    problem p = {.data = sample_rows(SAMPLE_BLOBS, 3, 0, 600, 5, true),
+                 .rows = 600,
+                 .options = YK_KMEANS_OPTIONS};
+    p.options.k = 12;
+    p.options.init = YK_INIT_RANDOM;
+    double inertias[7];
+    for (p.options.restarts = 1; p.options.restarts <= 6; p.options.restarts++) {
+        answer a;
+        assert_ok(fit(&p, 2, 0, 1000, &a));
+        inertias[p.options.restarts] = a.model->inertia;
+        assert_true(p.options.restarts == 1 ||
+                    a.model->inertia <= inertias[p.options.restarts - 1]);
+        free_answer(&a);
+    }
+    assert_true(inertias[6] < inertias[1]);
+    free((void *)p.data.values);
+}
+
+static void too_few_distinct_rows_end_at_once(void **state)
+{
+    static double values[1000];
+    for (int row = 0; row < 1000; row++)
+        values[row] = row % 3 ? 0.1 * (row % 3) : row % 2 ? 0.0 : -0.0;
+    problem p = {.data = yk_row_of_doubles(values, 1), .rows = 1000, .options = YK_KMEANS_OPTIONS};
+    p.options.k = 8;
+    for (p.options.init = YK_INIT_AUTO; p.options.init <= YK_INIT_RANDOM; p.options.init++) {
+        answer a;
+        assert_ok(fit(&p, 2, 0, 300, &a));
+        assert_int_equal(a.model->k, 3);
+        assert_int_equal(a.model->iterations, 0);
+        assert_int_equal(a.heard.warnings, 1);
+        assert_true(a.model->inertia == 0);
+        free_answer(&a);
+    }
+}
+
+static void an_empty_cluster_moves_to_the_farthest_row(void **state)
+{
+    const double values[] = {0, 1, 2, 10};
+    const double start[] = {1, 1000};
+    problem p = {.data = yk_row_of_doubles(values, 1),
+                 .rows = 4,
+                 .start = yk_row_of_doubles(start, 1),
+                 .options = YK_KMEANS_OPTIONS};
+    p.options.k = 2;
+    p.options.init = YK_INIT_GIVEN;
+    p.options.max_iter = 1;
+    answer a;
+    assert_ok(fit(&p, 1, 0, 10, &a));
+    assert_true(has_centers(a.model, (double[]){1, 10}));
+    assert_memory_equal(a.labels.indices, ((int64_t[]){0, 0, 0, 1}), 32);
+    free_answer(&a);
+}
+
+static void assert_refused(const problem *p, yk_status status, const char *words)
+{
+    answer a;
+    assert_fails(fit(p, 2, 0, 2, &a), status, words);
+    free_answer(&a);
+}
+
+static void bad_values_and_options_are_refused(void **state)
+{
+    double values[] = {0, 1, 2, 3, 4, NAN};
+    problem p = {.data = yk_row_of_doubles(values, 1), .rows = 6, .options = YK_KMEANS_OPTIONS};
+    p.options.k = 2;
+    assert_refused(&p, YK_EINPUT, "row 5");
+    p.options.sample = 2;
+    assert_refused(&p, YK_EINPUT, "row 5");
+    p.options.sample = 1;
+    assert_refused(&p, YK_EINVAL, "at least k");
+    p.options.k = 7;
+    assert_refused(&p, YK_EINVAL, "has 6 rows");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_empty_cluster_moves_to_the_farthest_row),
+        cmocka_unit_test(too_few_distinct_rows_end_at_once),
+        cmocka_unit_test(bad_values_and_options_are_refused),
+        cmocka_unit_test(seeding_finds_small_far_clusters),
+        cmocka_unit_test(restarts_keep_the_best_run),
+        cmocka_unit_test(every_level_thread_count_and_budget_gives_lloyds_answer),
+        cmocka_unit_test(seeding_sampling_and_restarts_give_the_same_bits_anywhere),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
