@@ -1,0 +1,24 @@
+/* Prints one JSON object on standard output. It needs no library, so every build has --json. */
+#ifndef YK_CLI_JSON_H
+#define YK_CLI_JSON_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Starts zeroed. Every `key` is NULL within an array, and for the outermost object. */
+typedef struct cli_json {
+    int depth;
+    bool follows; /* a value came before, at this depth */
+} cli_json;
+
+/* `bracket` is '{' or '[', then '}' or ']'. */
+void cli_json_open(cli_json *json, const char *key, char bracket);
+void cli_json_close(cli_json *json, char bracket);
+
+/* NULL text, and a number that is not finite, are null. */
+void cli_json_text(cli_json *json, const char *key, const char *text);
+void cli_json_number(cli_json *json, const char *key, double value);
+void cli_json_integer(cli_json *json, const char *key, int64_t value);
+void cli_json_flag(cli_json *json, const char *key, bool value);
+
+#endif

@@ -1,0 +1,92 @@
+/* yoke kmeans */
+#include "base/util.h"
+#include "cli/centers.h"
+#include "cli/inputs.h"
+#include "cli/results.h"
+#include "jobs/kmeans/model_file.h"
+
+static yk_status check(const cli_settings *settings)
+{
+    YK_TRY(cli_check_init(settings->init));
+    if (!settings->k && cli_init_method(settings->init) != YK_INIT_GIVEN)
+        return YK_FAIL(YK_EINVAL, "kmeans needs -k K: how many clusters");
+    return YK_OK;
+}
+
+static void report(cli_run *run)
+{
+    const yk_kmeans_model *model = run->model;
+    int64_t smallest = INT64_MAX, largest = 0;
+    for (int64_t i = 0; i < model->k; i++) {
+        smallest = yk_min(smallest, model->sizes[i]);
+        largest = yk_max(largest, model->sizes[i]);
+    }
+    CLI_SAY(run, "Grouped %s of %s into %s in %s",
+            cli_count(yk_dataset_rows(run->data), "row").text,
+            cli_count(model->columns, "column").text, cli_count(model->k, "cluster").text,
+            cli_elapsed(run).text);
+    CLI_SAY(run, "  inertia %.7g; %s %s%s", model->inertia,
+            model->converged ? "converged after" : "stopped at",
+            cli_count(model->iterations, "iteration").text,
+            model->converged ? "" : " (--max-iter allows more)");
+    CLI_SAY(run, "  clusters hold %s to %s", cli_number(smallest).text,
+            cli_count(largest, "row").text);
+    if (!cli_report(run))
+        return;
+    cli_json_integer(&run->json, "k", model->k);
+    cli_json_number(&run->json, "inertia", model->inertia);
+    cli_json_integer(&run->json, "iterations", model->iterations);
+    cli_json_flag(&run->json, "converged", model->converged);
+}
+
+static yk_status cluster(cli_run *run)
+{
+    const cli_settings *settings = run->settings;
+    yk_kmeans_options options = YK_KMEANS_OPTIONS;
+    options.k = settings->k;
+    options.init = cli_init_method(settings->init);
+    options.restarts = settings->restarts;
+    options.max_iter = settings->max_iter;
+    options.tol = settings->tol;
+    options.sample = settings->sample;
+    options.spherical = settings->spherical;
+    options.seed = settings->seed;
+
+    const yk_dataset_options reading = cli_data_options(settings);
+    YK_TRY(cli_open(run, settings->operands, &reading, &run->data));
+    if (options.init == YK_INIT_GIVEN) {
+        YK_TRY(cli_open_start(run, settings->init));
+        options.centers = run->start;
+        options.k = yk_dataset_rows(run->start);
+    }
+
+    cli_results results;
+    yk_match_sink labels;
+    YK_TRY(cli_begin_labels(run, &results, &labels));
+    YK_TRY(yk_kmeans_fit(run->runtime, run->data, &options, &labels, &run->model));
+    if (run->outputs[CLI_CENTERS].file)
+        cli_write_centers(&run->outputs[CLI_CENTERS], run->model);
+    if (run->outputs[CLI_MODEL].file)
+        YK_TRY(yk_kmeans_model_write(run->model, run->outputs[CLI_MODEL].file));
+    YK_TRY(cli_end_results(&results));
+    report(run);
+    return YK_OK;
+}
+
+const cli_command cli_kmeans = {
+    .name = "kmeans",
+    .bit = CLI_KMEANS,
+    .usage = "DATA.. -k K",
+    .operands = {"data"},
+    .summary = "group rows into k clusters",
+    .description = "Groups rows into K clusters by exact k-means, and gives each row's cluster. "
+                   "DATA is arrays or tables, a folder of them, or - for standard input.",
+    .examples = "yoke kmeans vectors.npy -k 100 -o labels.npy --centers centers.npy\n"
+                "# a table with gaps, on some of its columns\n"
+                "yoke kmeans birds.csv -k 3 --columns 2-5 --missing drop -o labels.csv\n"
+                "# embeddings larger than memory, with a model to keep\n"
+                "yoke kmeans shards/ -k 4096 --spherical --sample 1000000 --memory 8G \\\n"
+                "    -o labels.npy --model topics.safetensors\n",
+    .check = check,
+    .run = cluster,
+};

@@ -1,0 +1,214 @@
+/* yoke knn search, classify and regress */
+#include "base/util.h"
+#include "cli/inputs.h"
+#include "cli/results.h"
+#include "cli/suggest.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MINKOWSKI "minkowski:"
+
+static const struct {
+    const char *name;
+    yk_metric metric;
+} metrics[] = {
+    {"euclidean", YK_EUCLIDEAN}, {"cosine", YK_COSINE}, {"manhattan", YK_MANHATTAN},
+    {"chebyshev", YK_MINKOWSKI}, {"dot", YK_DOT},
+};
+
+static yk_status read_metric(const char *text, yk_knn_options *options)
+{
+    if (!strncmp(text, MINKOWSKI, strlen(MINKOWSKI))) {
+        char *end;
+        options->metric = YK_MINKOWSKI;
+        options->p = strtod(text + strlen(MINKOWSKI), &end);
+        if (*end || !(options->p >= 1) || (options->p > 1000 && !isinf(options->p)))
+            return YK_FAIL(YK_EINVAL, "--metric %s: P must be from 1 to 1000, or inf", text);
+        return YK_OK;
+    }
+    cli_guess guess = {.typed = text};
+    for (size_t i = 0; i < YK_COUNT(metrics); i++) {
+        if (!strcmp(text, metrics[i].name)) {
+            options->metric = metrics[i].metric;
+            options->p = options->metric == YK_MINKOWSKI ? INFINITY : 0;
+            return YK_OK;
+        }
+        cli_guess_offer(&guess, metrics[i].name);
+    }
+    cli_guess_offer(&guess, MINKOWSKI "P");
+    return YK_FAIL(YK_EINVAL, "unknown metric '%s'; %s", text,
+                   cli_guess_hint(&guess, "give euclidean, cosine, manhattan, chebyshev, "
+                                          "minkowski:P or dot"));
+}
+
+static yk_status read_options(const cli_settings *settings, yk_knn_options *options)
+{
+    *options = YK_KNN_OPTIONS;
+    options->k = settings->k;
+    options->squared = settings->squared;
+    YK_TRY(read_metric(settings->metric, options));
+    if (options->squared && options->metric != YK_EUCLIDEAN)
+        return YK_FAIL(YK_EINVAL, "--squared applies only to --metric euclidean");
+    return YK_OK;
+}
+
+static yk_status check(const cli_settings *settings)
+{
+    const cli_command *command = settings->command;
+    if ((command->bit & CLI_VOTES) && !settings->target && !settings->target_file)
+        return YK_FAIL(YK_EINVAL, "%s needs --target COLUMN or --target-file FILE: what to predict",
+                       command->name);
+    if (!settings->queries.count && (settings->query_id || settings->query_id_file))
+        return YK_FAIL(YK_EINVAL, "ids for the queries need --queries; --id names the base's rows");
+    yk_knn_options options;
+    return read_options(settings, &options);
+}
+
+/* The queries are read as the base is, but need have neither its id nor its target. */
+static yk_status open_queries(cli_run *run)
+{
+    const cli_settings *settings = run->settings;
+    yk_dataset_options reading = cli_data_options(settings);
+    reading.id_file = settings->query_id_file;
+    if (settings->query_id || settings->query_id_file)
+        reading.id_column = settings->query_id;
+    reading.target_file = settings->query_target_file;
+    if (settings->query_target_file)
+        reading.target_column = NULL;
+    reading.target_optional = true;
+    reading.feature_names = yk_dataset_feature_names(run->data);
+    reading.feature_count = reading.feature_names ? yk_dataset_columns(run->data) : 0;
+    return cli_open(run, settings->queries, &reading, &run->queries);
+}
+
+static yk_status prepare(cli_run *run, yk_knn_options *options)
+{
+    const yk_dataset_options reading = cli_data_options(run->settings);
+    YK_TRY(read_options(run->settings, options));
+    YK_TRY(cli_open(run, run->settings->operands, &reading, &run->data));
+    return run->settings->queries.count ? open_queries(run) : YK_OK;
+}
+
+static bool report(cli_run *run)
+{
+    if (!cli_report(run))
+        return false;
+    cli_json_integer(&run->json, "k", run->settings->k);
+    cli_json_text(&run->json, "metric", run->settings->metric);
+    return true;
+}
+
+static yk_status search(cli_run *run)
+{
+    yk_knn_options options;
+    cli_results results;
+    yk_match_sink neighbors;
+    YK_TRY(prepare(run, &options));
+    YK_TRY(cli_begin_neighbors(run, &results, &neighbors));
+    YK_TRY(yk_knn_search(run->runtime, run->data, run->queries, &options, &neighbors));
+    YK_TRY(cli_end_results(&results));
+
+    const cli_words rows = cli_count(yk_dataset_rows(run->data), "row");
+    CLI_SAY(run, "Found %s for each of %s in %s", cli_count(options.k, "neighbour").text,
+            run->queries ? cli_count(yk_dataset_rows(run->queries), "query").text : rows.text,
+            cli_elapsed(run).text);
+    CLI_SAY(run, "  %s, among %s of %s", run->settings->metric,
+            run->queries ? rows.text : "the other rows",
+            cli_count(yk_dataset_columns(run->data), "column").text);
+    report(run);
+    return YK_OK;
+}
+
+static void report_score(cli_run *run, bool classes, const yk_score *score)
+{
+    const double accuracy = (double)score->correct / (double)score->rows;
+    if (score->rows && classes)
+        CLI_SAY(run, "  accuracy %.2f%% (%s of %s)", 100 * accuracy,
+                cli_number(score->correct).text, cli_number(score->rows).text);
+    else if (score->rows && isnan(score->r2))
+        CLI_SAY(run, "  RMSE %.6g; no R2, since the true values are all the same", score->rmse);
+    else if (score->rows)
+        CLI_SAY(run, "  RMSE %.6g, R2 %.4f", score->rmse, score->r2);
+    if (!report(run) || !score->rows)
+        return;
+    cli_json_integer(&run->json, "scored", score->rows);
+    if (classes) {
+        cli_json_integer(&run->json, "correct", score->correct);
+        cli_json_number(&run->json, "accuracy", accuracy);
+    } else {
+        cli_json_number(&run->json, "rmse", score->rmse);
+        cli_json_number(&run->json, "r2", score->r2);
+    }
+}
+
+static yk_status vote(cli_run *run)
+{
+    const bool classes = run->settings->command->bit == CLI_CLASSIFY;
+    yk_knn_options options;
+    cli_results results;
+    yk_prediction_sink predictions;
+    yk_score score;
+    YK_TRY(prepare(run, &options));
+    YK_TRY(cli_begin_predictions(run, &results, &predictions));
+    YK_TRY((classes ? yk_knn_classify : yk_knn_regress)(run->runtime, run->data, run->queries,
+                                                        &options, &predictions, &score));
+    YK_TRY(cli_end_results(&results));
+
+    CLI_SAY(run, "%s %s from %s among %s in %s", classes ? "Classified" : "Predicted",
+            cli_count(yk_dataset_rows(run->queries), "query").text,
+            cli_count(options.k, "neighbour").text,
+            cli_count(yk_dataset_rows(run->data), "row").text, cli_elapsed(run).text);
+    report_score(run, classes, &score);
+    return YK_OK;
+}
+
+const cli_command cli_search = {
+    .name = "knn search",
+    .bit = CLI_SEARCH,
+    .usage = "BASE.. [--queries FILE..] -k K",
+    .operands = {"a base to search"},
+    .summary = "find each query's k nearest rows",
+    .description = "Finds each query's K nearest rows of BASE, exactly, with ties to the lower "
+                   "row. Without --queries, the base is searched against itself, and each row is "
+                   "left out of its own list.",
+    .examples = "yoke knn search base.fvecs --queries queries.fvecs -k 10 \\\n"
+                "    -o neighbors.npy --distances distances.npy\n"
+                "# each product's five most similar, by name\n"
+                "yoke knn search products.npy --id-file names.txt -k 5 --metric cosine \\\n"
+                "    -o similar.csv\n",
+    .check = check,
+    .run = search,
+};
+
+const cli_command cli_classify = {
+    .name = "knn classify",
+    .bit = CLI_CLASSIFY,
+    .usage = "TRAIN.. --queries FILE.. --target COLUMN -k K",
+    .operands = {"training data"},
+    .summary = "predict labels by the neighbours' vote",
+    .description = "Gives each query the commonest label among its K nearest rows of TRAIN. A tie "
+                   "goes to the class with the nearest member. If the queries carry the target, "
+                   "the accuracy is printed.",
+    .examples = "yoke knn classify train.csv --queries test.csv --target species -k 5\n"
+                "# arrays, with their labels in other files\n"
+                "yoke knn classify x.npy --target-file y.npy -k 1 \\\n"
+                "    --queries test-x.npy --query-target-file test-y.npy -o predicted.npy\n",
+    .check = check,
+    .run = vote,
+};
+
+const cli_command cli_regress = {
+    .name = "knn regress",
+    .bit = CLI_REGRESS,
+    .usage = "TRAIN.. --queries FILE.. --target COLUMN -k K",
+    .operands = {"training data"},
+    .summary = "predict numbers by the neighbours' mean",
+    .description = "Gives each query the mean target of its K nearest rows of TRAIN. If the "
+                   "queries carry the target, RMSE and R2 are printed.",
+    .examples = "yoke knn regress sold.csv --queries listed.csv --target price -k 10 \\\n"
+                "    --id address -o prices.csv\n",
+    .check = check,
+    .run = vote,
+};

@@ -1,0 +1,221 @@
+/* Chooses, checks and publishes a job's outputs. */
+#include "cli/outputs.h"
+
+#include "cli/inputs.h"
+#include "cli/signals.h"
+#include "io/safetensors.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    SHORT_RESULT_LINES = 20,
+    PREVIEW_LINES = 10,
+    PREVIEW_BYTES = 160
+};
+
+static const char *const role_options[CLI_ROLES] = {[CLI_RESULT] = "-o",
+                                                    [CLI_DISTANCES] = "--distances",
+                                                    [CLI_CENTERS] = "--centers",
+                                                    [CLI_MODEL] = "--model"};
+
+/* "npy", "csv" or NULL. */
+static const char *format_of(const char *path)
+{
+    const char *extension = path ? strrchr(path, '.') : NULL;
+    if (extension && !strcasecmp(extension, ".npy"))
+        return "npy";
+    return extension && !strcasecmp(extension, ".csv") ? "csv" : NULL;
+}
+
+static yk_status choose_format(const cli_settings *settings, const char *path, cli_output *output)
+{
+    const char *target = yk_output_target(output->file);
+    const char *format = format_of(path) ? format_of(path) : format_of(target);
+    if (!format)
+        format = settings->output_format;
+    if (!format && target)
+        return YK_FAIL(YK_EINVAL,
+                       "%s: unknown output format; end the name in .npy or .csv, or give "
+                       "--output-format",
+                       path);
+    output->npy = format && !strcmp(format, "npy");
+    return YK_OK;
+}
+
+static yk_status open_role(cli_run *run, cli_role role, const char *path)
+{
+    cli_output *output = &run->outputs[role];
+    YK_TRY(yk_output_open(path, &output->file));
+    cli_signals_guard(role, output->file);
+    if (role != CLI_MODEL)
+        YK_TRY(choose_format(run->settings, path, output));
+    else if (format_of(path))
+        return YK_FAIL(YK_EINVAL,
+                       "%s: a model is a safetensors file; end its name in .safetensors, or use "
+                       "--centers",
+                       path);
+    else
+        YK_TRY(yk_safetensors_check_support());
+
+    const char *name = yk_output_name(output->file);
+    output->terminal = yk_output_is_terminal(output->file);
+    if (output->terminal && (output->npy || role == CLI_MODEL))
+        return YK_FAIL(YK_EINVAL, "%s is a terminal, and %s is binary; name a file", name,
+                       role_options[role]);
+    for (cli_role other = 0; other < CLI_ROLES; other++) {
+        const yk_output *file = run->outputs[other].file;
+        if (other != role && file && yk_output_collides(file, output->file))
+            return YK_FAIL(YK_EINVAL,
+                           "%s: both %s and %s would be written there; give each its own", name,
+                           role_options[other], role_options[role]);
+    }
+    return YK_OK;
+}
+
+static void close_role(cli_run *run, cli_role role)
+{
+    cli_signals_hold();
+    cli_signals_guard(role, NULL);
+    yk_output_close(run->outputs[role].file);
+    run->outputs[role].file = NULL;
+    cli_signals_release();
+}
+
+/* Gives the role that writes to standard output under any name, or CLI_ROLES. */
+static cli_role find_standard_output(const cli_run *run)
+{
+    struct stat standard;
+    if (fstat(STDOUT_FILENO, &standard) || (S_ISCHR(standard.st_mode) && !isatty(STDOUT_FILENO)))
+        return CLI_ROLES;
+    cli_role role = 0;
+    while (role < CLI_ROLES &&
+           !(run->outputs[role].file && yk_output_is(run->outputs[role].file, &standard)))
+        role++;
+    return role;
+}
+
+yk_status cli_open_outputs(cli_run *run)
+{
+    const cli_settings *settings = run->settings;
+    for (cli_role role = 0; role < CLI_ROLES; role++) {
+        if (settings->outputs[role])
+            YK_TRY(open_role(run, role, settings->outputs[role]));
+    }
+    const cli_role standard = find_standard_output(run);
+    if (settings->json && standard != CLI_ROLES)
+        return YK_FAIL(YK_EINVAL, "both --json and %s would write to standard output; name a file",
+                       role_options[standard]);
+    const bool taken =
+        settings->json || (standard != CLI_ROLES && !yk_output_target(run->outputs[standard].file));
+    if (!settings->outputs[CLI_RESULT] && !taken) {
+        run->result_for_terminal = isatty(STDOUT_FILENO);
+        if (!run->result_for_terminal)
+            YK_TRY(open_role(run, CLI_RESULT, "-"));
+    }
+    return cli_check_inputs(run);
+}
+
+/* The process id keeps two runs in one folder apart. */
+static yk_status save_in(cli_run *run, const char *folder, const char *noun)
+{
+    const char *format = run->settings->output_format ? run->settings->output_format : "csv";
+    char path[PATH_MAX];
+    long number = getpid();
+    struct stat existing;
+    do
+        snprintf(path, sizeof path, "%s%syoke-%s-%ld.%s", folder, folder[0] ? "/" : "", noun,
+                 number++, format);
+    while (!lstat(path, &existing));
+    yk_status status = open_role(run, CLI_RESULT, path);
+    if (status == YK_OK)
+        status = cli_check_inputs(run);
+    if (status != YK_OK)
+        close_role(run, CLI_RESULT);
+    return status;
+}
+
+yk_status cli_place_result(cli_run *run, const char *noun, double lines)
+{
+    const char *temporary = getenv("TMPDIR");
+    if (run->result_for_terminal && lines <= SHORT_RESULT_LINES)
+        YK_TRY(open_role(run, CLI_RESULT, "-"));
+    else if (run->result_for_terminal && save_in(run, "", noun) != YK_OK &&
+             save_in(run, temporary ? temporary : "/tmp", noun) != YK_OK)
+        return YK_FAIL(YK_EINVAL, "there is nowhere to save the %s; name a file with -o", noun);
+    for (cli_role role = 0; role < CLI_ROLES; role++) {
+        if (run->outputs[role].terminal && lines > SHORT_RESULT_LINES)
+            cli_progress_stop(&run->progress);
+    }
+    return YK_OK;
+}
+
+yk_status cli_check_outputs(const cli_run *run)
+{
+    bool any_open = false, any_closed = false;
+    for (cli_role role = 0; role < CLI_ROLES; role++) {
+        if (!run->outputs[role].file)
+            continue;
+        const yk_status status = yk_output_check(run->outputs[role].file);
+        if (status != YK_OK && status != YK_EPIPE)
+            return status;
+        any_open |= status == YK_OK;
+        any_closed |= status == YK_EPIPE;
+    }
+    return any_closed && !any_open ? YK_EPIPE : YK_OK;
+}
+
+yk_status cli_publish(cli_run *run)
+{
+    cli_progress_stop(&run->progress);
+    YK_TRY(cli_signals_check_inputs());
+    yk_output *files[CLI_ROLES];
+    size_t count = 0;
+    for (cli_role role = 0; role < CLI_ROLES; role++) {
+        yk_output *file = run->outputs[role].file;
+        if (file && yk_output_flush(file) == YK_OK)
+            files[count++] = file;
+    }
+    YK_TRY(cli_check_outputs(run));
+    cli_signals_hold();
+    const yk_status status = yk_output_publish(files, count);
+    cli_signals_release();
+    return status;
+}
+
+static void preview(const char *path)
+{
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return;
+    char line[PREVIEW_BYTES];
+    for (int i = 0; i <= PREVIEW_LINES && fgets(line, sizeof line, file); i++) {
+        line[strcspn(line, "\n")] = '\0';
+        cli_line(stdout, "%s", line);
+    }
+    fclose(file);
+}
+
+void cli_describe_outputs(const cli_run *run)
+{
+    for (cli_role role = 0; role < CLI_ROLES; role++) {
+        const yk_output *file = run->outputs[role].file;
+        if (file && yk_output_target(file) && run->settings->outputs[role])
+            CLI_SAY(run, "  wrote %s", yk_output_name(file));
+    }
+    const cli_output *result = &run->outputs[CLI_RESULT];
+    if (!run->result_for_terminal || result->terminal)
+        return;
+    if (!result->npy)
+        preview(yk_output_name(result->file));
+    cli_line(stdout, "... all of it is saved in %s (-o chooses the file)",
+             yk_output_name(result->file));
+}
+
+void cli_close_outputs(cli_run *run)
+{
+    for (cli_role role = 0; role < CLI_ROLES; role++)
+        close_role(run, role);
+}

@@ -1,0 +1,26 @@
+/* Where a job's results go. */
+#ifndef YK_CLI_OUTPUTS_H
+#define YK_CLI_OUTPUTS_H
+
+#include "cli/run.h"
+
+/* Opens the outputs, and refuses those that cannot be written, or that would spoil an input or
+ * each other. */
+yk_status cli_open_outputs(cli_run *run);
+
+/* Call once the number of lines in the result is known. If the result has only a terminal to go
+ * to, this sends it there when it is short, and otherwise to a new file named after `noun`. */
+yk_status cli_place_result(cli_run *run, const char *noun, double lines);
+
+/* The first failure to write. A closed pipe is one only when no other output is left. */
+yk_status cli_check_outputs(const cli_run *run);
+
+/* Puts every output in place, or none. */
+yk_status cli_publish(cli_run *run);
+
+/* Says what was written, and shows the start of a result that was too long for the terminal. */
+void cli_describe_outputs(const cli_run *run);
+
+void cli_close_outputs(cli_run *run);
+
+#endif

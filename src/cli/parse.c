@@ -1,0 +1,173 @@
+/* Turns a command's words into its settings. */
+#include "cli/settings.h"
+
+#include "base/util.h"
+#include "cli/suggest.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    NAME_BYTES = 64
+};
+
+typedef struct parser {
+    cli_settings *settings;
+    char **next, **end;
+    bool *given; /* for each option */
+    char see_help[NAME_BYTES];
+} parser;
+
+static bool is_option(const char *word)
+{
+    return word[0] == '-' && word[1];
+}
+
+static const cli_option *find_option(const char *name, unsigned commands)
+{
+    for (const cli_option *option = cli_options; option < cli_options + cli_option_count;
+         option++) {
+        if ((option->commands & commands) &&
+            (!strcmp(name, option->name) || (option->letter && !strcmp(name, option->letter))))
+            return option;
+    }
+    return NULL;
+}
+
+static yk_status refuse_option(const parser *self, const char *name)
+{
+    const cli_command *command = self->settings->command;
+    if (find_option(name, CLI_ALL))
+        return YK_FAIL(YK_EINVAL, "%s does not apply to %s; %s", name, command->name,
+                       self->see_help);
+    cli_guess guess = {.typed = name};
+    for (size_t i = 0; i < cli_option_count; i++) {
+        if (cli_options[i].commands & command->bit)
+            cli_guess_offer(&guess, cli_options[i].name);
+    }
+    return YK_FAIL(YK_EINVAL, "unknown option '%s'; %s", name,
+                   cli_guess_hint(&guess, self->see_help));
+}
+
+/* Finds the option of "--name", "--name=value", "-k" or "-k10", and the value it carries. */
+static yk_status identify(const parser *self, const char *word, const cli_option **option,
+                          const char **value)
+{
+    const unsigned command = self->settings->command->bit;
+    char name[NAME_BYTES];
+    const size_t length = strcspn(word, "=");
+    snprintf(name, sizeof name, "%.*s", (int)length, word);
+    *value = word[length] ? word + length + 1 : NULL;
+    *option = find_option(name, command);
+    if (*option)
+        return YK_OK;
+    char doubled[NAME_BYTES + 1]; /* "-output" is a slip, not "-o utput" */
+    snprintf(doubled, sizeof doubled, "-%s", name);
+    *option = find_option((char[]){'-', word[1], '\0'}, command);
+    *value = word + 2;
+    return *option && (*option)->value && !find_option(doubled, command)
+               ? YK_OK
+               : refuse_option(self, name);
+}
+
+static yk_status take_option(parser *self, const char *word)
+{
+    const cli_option *option;
+    const char *value;
+    YK_TRY(identify(self, word, &option, &value));
+    self->given[option - cli_options] = true;
+    if (!option->value && value)
+        return YK_FAIL(YK_EINVAL, "%s takes no value", option->name);
+    if (option->value && !value) {
+        if (self->next == self->end || !strncmp(*self->next, "--", 2) ||
+            find_option(*self->next, CLI_ALL))
+            return YK_FAIL(YK_EINVAL, "%s needs a value: %s %s", word, word, option->value);
+        value = *self->next++;
+    }
+    if (option->kind != CLI_PATHS)
+        return cli_set(self->settings, option, value);
+    cli_list *list = (cli_list *)((char *)self->settings + option->field);
+    list->items[list->count++] = value;
+    while (self->next < self->end && !is_option(*self->next))
+        list->items[list->count++] = *self->next++;
+    return YK_OK;
+}
+
+static yk_status take_words(parser *self)
+{
+    cli_list *operands = &self->settings->operands;
+    bool options_ended = false;
+    while (self->next < self->end && !self->settings->help) {
+        const char *word = *self->next++;
+        if (options_ended || !is_option(word))
+            operands->items[operands->count++] = word;
+        else if (!strcmp(word, "--"))
+            options_ended = true;
+        else
+            YK_TRY(take_option(self, word));
+    }
+    return YK_OK;
+}
+
+static yk_status check_operands(const cli_settings *settings)
+{
+    const cli_command *command = settings->command;
+    const size_t count = settings->operands.count;
+    if (count && !command->operands[0])
+        return YK_FAIL(YK_EINVAL, "%s takes no files, but was given '%s'", command->name,
+                       settings->operands.items[0]);
+    if (count < YK_COUNT(command->operands) && command->operands[count])
+        return YK_FAIL(
+            YK_EINVAL, "%s needs %s%s: yoke %s %s", command->name, command->operands[count],
+            settings->queries.count ? ", before --queries" : "", command->name, command->usage);
+    return YK_OK;
+}
+
+static yk_status check_pair(bool one, bool other, const char *names)
+{
+    return one && other ? YK_FAIL(YK_EINVAL, "%s exclude each other; give one", names) : YK_OK;
+}
+
+static yk_status complete(const parser *self)
+{
+    cli_settings *settings = self->settings;
+    const cli_command *command = settings->command;
+    YK_TRY(check_operands(settings));
+    for (size_t i = 0; i < cli_option_count; i++) {
+        const cli_option *option = &cli_options[i];
+        if (!self->given[i] && (option->required & command->bit))
+            return YK_FAIL(YK_EINVAL, "%s needs %s %s: %s", command->name, option->name,
+                           option->value, option->help);
+        if (!self->given[i] && option->fallback)
+            YK_TRY(cli_set(settings, option, option->fallback));
+    }
+    YK_TRY(check_pair(settings->header, settings->no_header, "--header and --no-header"));
+    YK_TRY(check_pair(settings->id, settings->id_file, "--id and --id-file"));
+    YK_TRY(check_pair(settings->target, settings->target_file, "--target and --target-file"));
+    return check_pair(settings->query_id, settings->query_id_file,
+                      "--query-id and --query-id-file");
+}
+
+yk_status cli_parse(const cli_command *command, char **words, size_t count, cli_settings *settings)
+{
+    *settings = (cli_settings){.command = command,
+                               .operands.items = yk_calloc(count, sizeof(char *)),
+                               .queries.items = yk_calloc(count, sizeof(char *))};
+    parser self = {.settings = settings,
+                   .next = words,
+                   .end = words + count,
+                   .given = yk_calloc(cli_option_count, sizeof(bool))};
+    snprintf(self.see_help, sizeof self.see_help, "see 'yoke %s --help'", command->name);
+    const bool allocated = settings->operands.items && settings->queries.items && self.given;
+    yk_status status = allocated ? take_words(&self) : YK_ENOMEM;
+    if (status == YK_OK && !settings->help)
+        status = complete(&self);
+    free(self.given);
+    return status;
+}
+
+void cli_settings_release(cli_settings *settings)
+{
+    free(settings->operands.items);
+    free(settings->queries.items);
+}

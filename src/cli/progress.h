@@ -1,0 +1,29 @@
+/* The progress bar, on standard error. Not thread-safe. */
+#ifndef YK_CLI_PROGRESS_H
+#define YK_CLI_PROGRESS_H
+
+#include "yoke/runtime.h"
+
+typedef struct cli_progress {
+    bool enabled, visible;
+    double next_draw; /* on the monotonic clock */
+
+    /* The stage in hand. Work is counted across its rounds. */
+    char stage[32];
+    double work;                        /* at the last report */
+    double sampled_at, sampled;         /* the time and the work when the rate was last updated */
+    double recent_work, recent_seconds; /* sums that fade, whose ratio is the rate */
+} cli_progress;
+
+/* Enables the bar if it is wanted and standard error is a terminal that can redraw a line. */
+void cli_progress_start(cli_progress *bar, bool wanted);
+
+void cli_progress_update(cli_progress *bar, const yk_progress *progress);
+
+/* Makes way for a message. The next update draws the bar again. */
+void cli_progress_erase(cli_progress *bar);
+
+/* Erases the bar for good. */
+void cli_progress_stop(cli_progress *bar);
+
+#endif

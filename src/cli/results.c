@@ -1,0 +1,230 @@
+/* Writes clusters, neighbours and predictions as arrays or CSV, a piece at a time. */
+#include "cli/results.h"
+
+#include "base/util.h"
+#include "cli/label_type.h"
+#include "cli/outputs.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    TERMINAL_CELL_BYTES = 4096
+};
+
+void cli_put_text(const cli_output *output, const char *text, yk_csv_end end)
+{
+    char safe[TERMINAL_CELL_BYTES];
+    yk_csv_put_text(output->file, output->terminal ? cli_make_safe(text, safe, sizeof safe) : text,
+                    end);
+}
+
+static bool has_dropped(const yk_dataset *dataset)
+{
+    return dataset && yk_dataset_source_row_count(dataset) != yk_dataset_rows(dataset);
+}
+
+/* Looks up the first `count` of the names' rows. */
+static yk_status fetch_names(const cli_results *self, cli_names *names, int64_t count)
+{
+    YK_TRY(yk_dataset_source_rows(names->dataset, names->rows, count, names->numbers));
+    if (!self->any_csv || !yk_dataset_has(names->dataset, YK_FIELD_ID))
+        return YK_OK;
+    return yk_dataset_gather_text(names->dataset, YK_FIELD_ID, names->rows, count, &names->ids);
+}
+
+static yk_status fetch_subjects(cli_results *self, int64_t first, int64_t count)
+{
+    for (int64_t i = 0; i < count; i++)
+        self->subjects.rows[i] = first + i;
+    return fetch_names(self, &self->subjects, count);
+}
+
+static void release_names(cli_results *self)
+{
+    yk_memory *memory = yk_runtime_memory(self->run->runtime);
+    yk_memory_free(memory, self->subjects.ids);
+    yk_memory_free(memory, self->neighbors.ids);
+    self->subjects.ids = self->neighbors.ids = NULL;
+}
+
+static void put_name(const cli_output *output, const cli_names *names, int64_t index)
+{
+    if (names->ids)
+        cli_put_text(output, names->ids[index], YK_CSV_MORE);
+    else
+        yk_csv_put_integer(output->file, names->numbers[index], YK_CSV_MORE);
+}
+
+/* Writes `count` matches from `first` on, whose names have been fetched, to one output. */
+static void put_matches(cli_results *self, cli_role role, const yk_matches *matches, int64_t first,
+                        int64_t count)
+{
+    const cli_output *output = &self->run->outputs[role];
+    const bool clusters = !self->neighbors.dataset;
+    const int64_t *indices = clusters ? matches->indices + first : self->neighbors.numbers;
+    const double *distances = matches->distances + first;
+    for (int64_t i = 0, subject = 0, rank = first % matches->k; i < count; i++, rank++) {
+        if (rank == matches->k) {
+            rank = 0;
+            subject++;
+        }
+        if (matches->indices[first + i] < 0)
+            continue;
+        if (output->npy) {
+            yk_npy_put(&self->arrays[role], self->subjects.numbers[subject] * matches->k + rank,
+                       role == CLI_RESULT ? (const void *)&indices[i] : &distances[i], 1);
+            continue;
+        }
+        put_name(output, &self->subjects, subject);
+        if (!clusters) {
+            yk_csv_put_integer(output->file, rank, YK_CSV_MORE);
+            put_name(output, &self->neighbors, i);
+        }
+        if (clusters && role == CLI_RESULT)
+            yk_csv_put_integer(output->file, indices[i], YK_CSV_LAST);
+        else
+            yk_csv_put_double(output->file, distances[i], YK_CSV_LAST);
+    }
+}
+
+static yk_status put_piece(cli_results *self, const yk_matches *matches, int64_t first,
+                           int64_t count)
+{
+    const int64_t first_row = first / matches->k, last_row = (first + count - 1) / matches->k;
+    YK_TRY(fetch_subjects(self, matches->first_row + first_row, last_row - first_row + 1));
+    if (self->neighbors.dataset) {
+        for (int64_t i = 0; i < count; i++)
+            self->neighbors.rows[i] = yk_max(matches->indices[first + i], 0);
+        YK_TRY(fetch_names(self, &self->neighbors, count));
+    }
+    for (cli_role role = CLI_RESULT; role <= CLI_DISTANCES; role++) {
+        const cli_output *output = &self->run->outputs[role];
+        if (output->file && (!output->npy || self->any_dropped))
+            put_matches(self, role, matches, first, count);
+    }
+    return cli_check_outputs(self->run);
+}
+
+static yk_status write_matches(void *context, const yk_matches *matches)
+{
+    cli_results *self = context;
+    const int64_t total = matches->rows * matches->k;
+    const void *const values[] = {
+        [CLI_RESULT] = matches->indices, [CLI_DISTANCES] = matches->distances};
+    for (cli_role role = CLI_RESULT; role <= CLI_DISTANCES; role++) {
+        if (self->arrays[role].output && !self->any_dropped) /* the job's arrays are the file's */
+            yk_npy_put(&self->arrays[role], matches->first_row * matches->k, values[role], total);
+    }
+    yk_status status = cli_check_outputs(self->run);
+    const bool by_pieces = self->any_csv || self->any_dropped;
+    for (int64_t first = 0; by_pieces && first < total && status == YK_OK; first += CLI_PIECE) {
+        status = put_piece(self, matches, first, yk_min(CLI_PIECE, total - first));
+        release_names(self);
+    }
+    return status;
+}
+
+static void put_prediction(cli_results *self, int64_t subject, const char *label, double value)
+{
+    const cli_output *output = &self->run->outputs[CLI_RESULT];
+    yk_npy_writer *array = &self->arrays[CLI_RESULT];
+    const int64_t position = self->subjects.numbers[subject];
+    if (!output->npy) {
+        put_name(output, &self->subjects, subject);
+        if (label)
+            cli_put_text(output, label, YK_CSV_LAST);
+        else
+            yk_csv_put_double(output->file, value, YK_CSV_LAST);
+    } else if (!label || array->kind == YK_NPY_FLOAT64) {
+        yk_npy_put(array, position, &(double){label ? strtod(label, NULL) : value}, 1);
+    } else if (array->kind == YK_NPY_INT64) {
+        yk_npy_put(array, position, &(int64_t){strtoll(label, NULL, 10)}, 1);
+    } else {
+        yk_npy_put_text(array, position, label);
+    }
+}
+
+static yk_status write_predictions(void *context, const yk_predictions *predictions)
+{
+    cli_results *self = context;
+    if (!self->run->outputs[CLI_RESULT].file)
+        return YK_OK;
+    for (int64_t first = 0; first < predictions->rows; first += CLI_PIECE) {
+        const int64_t count = yk_min(CLI_PIECE, predictions->rows - first);
+        YK_TRY(fetch_subjects(self, predictions->first_row + first, count));
+        for (int64_t i = 0; i < count; i++)
+            put_prediction(self, i, predictions->labels ? predictions->labels[first + i] : NULL,
+                           predictions->values ? predictions->values[first + i] : 0);
+        release_names(self);
+    }
+    return cli_check_outputs(self->run);
+}
+
+/* `array` gives the type and the columns, if the output is an array; `header`, if it is CSV. */
+static void begin_output(cli_results *self, cli_role role, yk_npy_writer array, const char *header)
+{
+    const cli_output *output = &self->run->outputs[role];
+    if (output->file && output->npy) {
+        array.output = output->file;
+        array.rows = yk_dataset_source_row_count(self->subjects.dataset);
+        self->arrays[role] = array;
+        yk_npy_begin(&self->arrays[role]);
+    } else if (output->file) {
+        yk_output_write(output->file, header, strlen(header));
+        self->any_csv = true;
+    }
+}
+
+static yk_status begin(cli_run *run, cli_results *self, const yk_dataset *neighbors,
+                       const char *noun)
+{
+    const yk_dataset *subjects = run->queries ? run->queries : run->data;
+    *self = (cli_results){.run = run,
+                          .subjects.dataset = subjects,
+                          .neighbors.dataset = neighbors,
+                          .any_dropped = has_dropped(subjects) || has_dropped(neighbors)};
+    const double lines_per_row = neighbors ? (double)run->settings->k : 1;
+    return cli_place_result(run, noun, (double)yk_dataset_rows(subjects) * lines_per_row);
+}
+
+yk_status cli_begin_labels(cli_run *run, cli_results *results, yk_match_sink *sink)
+{
+    YK_TRY(begin(run, results, NULL, "labels"));
+    begin_output(results, CLI_RESULT, (yk_npy_writer){.kind = YK_NPY_INT64}, "row,cluster\n");
+    begin_output(results, CLI_DISTANCES, (yk_npy_writer){.kind = YK_NPY_FLOAT64}, "row,distance\n");
+    *sink = (yk_match_sink){.write = write_matches, .context = results};
+    return YK_OK;
+}
+
+yk_status cli_begin_neighbors(cli_run *run, cli_results *results, yk_match_sink *sink)
+{
+    static const char header[] = "query,rank,neighbor,distance\n";
+    const int64_t k = run->settings->k;
+    YK_TRY(begin(run, results, run->data, "neighbors"));
+    begin_output(results, CLI_RESULT, (yk_npy_writer){.kind = YK_NPY_INT64, .columns = k}, header);
+    begin_output(results, CLI_DISTANCES, (yk_npy_writer){.kind = YK_NPY_FLOAT64, .columns = k},
+                 header);
+    *sink = (yk_match_sink){.write = write_matches, .context = results};
+    return YK_OK;
+}
+
+yk_status cli_begin_predictions(cli_run *run, cli_results *results, yk_prediction_sink *sink)
+{
+    YK_TRY(begin(run, results, NULL, "predictions"));
+    yk_npy_writer array = {.kind = YK_NPY_FLOAT64};
+    if (run->outputs[CLI_RESULT].npy && run->settings->command->bit == CLI_CLASSIFY)
+        YK_TRY(cli_choose_label_type(run->runtime, run->data, &array));
+    begin_output(results, CLI_RESULT, array, "row,prediction\n");
+    *sink = (yk_prediction_sink){.write = write_predictions, .context = results};
+    return YK_OK;
+}
+
+yk_status cli_end_results(cli_results *results)
+{
+    for (cli_role role = CLI_RESULT; role <= CLI_DISTANCES; role++) {
+        if (results->arrays[role].output)
+            yk_npy_end(&results->arrays[role]);
+    }
+    return cli_publish(results->run);
+}

@@ -1,0 +1,45 @@
+/* One run of a command: it owns what the command opens, so a command can return at any failure. */
+#ifndef YK_CLI_RUN_H
+#define YK_CLI_RUN_H
+
+#include "cli/json.h"
+#include "cli/progress.h"
+#include "cli/settings.h"
+#include "cli/text.h"
+#include "io/output.h"
+#include "yoke/kmeans.h"
+
+typedef struct cli_output {
+    yk_output *file; /* NULL if it is not wanted */
+    bool npy;        /* or else CSV */
+    bool terminal;
+} cli_output;
+
+typedef struct cli_run {
+    const cli_settings *settings;
+    double started;
+    yk_runtime *runtime;
+    cli_progress progress;
+    cli_json json;
+
+    cli_output outputs[CLI_ROLES];
+    bool result_for_terminal; /* no output was named for the result, and a person is watching */
+
+    /* Any may be NULL. */
+    yk_dataset *data, *queries, *start; /* `start` holds the centres of --init */
+    yk_kmeans_model *model, *start_model;
+} cli_run;
+
+/* Runs the command. The outputs of a job are opened and checked before it starts. */
+yk_status cli_execute(const cli_settings *settings);
+
+/* Prints a line of the summary on standard error. */
+#define CLI_SAY(run, ...) ((run)->settings->quiet ? (void)0 : cli_line(stderr, __VA_ARGS__))
+
+cli_words cli_elapsed(const cli_run *run);
+
+/* Ends a job's summary with what was written. With --json, it also opens the object, with the
+ * fields that every job has, and gives true. The command may add its own; the run closes it. */
+bool cli_report(cli_run *run);
+
+#endif

@@ -1,0 +1,124 @@
+/* What the command line asked for, and the tables of commands and options that describe it. */
+#ifndef YK_CLI_SETTINGS_H
+#define YK_CLI_SETTINGS_H
+
+#include "yoke/status.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+typedef struct cli_list {
+    const char **items;
+    size_t count;
+} cli_list;
+
+/* The files that a job can write. */
+typedef enum cli_role {
+    CLI_RESULT,
+    CLI_DISTANCES,
+    CLI_CENTERS,
+    CLI_MODEL,
+    CLI_ROLES
+} cli_role;
+
+/* Text is NULL, and a number without a default is 0, unless its option was given. */
+typedef struct cli_settings {
+    const struct cli_command *command;
+    cli_list operands, queries;
+    const char *outputs[CLI_ROLES], *output_format;
+
+    int64_t k, restarts, max_iter, sample;
+    const char *init, *metric;
+    double tol;
+    bool spherical, squared;
+
+    const char *columns, *missing, *format;
+    const char *id, *id_file, *query_id, *query_id_file;
+    const char *target, *target_file, *query_target_file;
+    char delimiter;
+    bool header, no_header, float32;
+
+    const char *devices, *spill_dir, *policy;
+    int64_t threads;
+    size_t memory;
+    uint64_t seed;
+    bool json, quiet, help;
+} cli_settings;
+
+/* One bit for each command. */
+enum {
+    CLI_KMEANS = 1 << 0,
+    CLI_SEARCH = 1 << 1,
+    CLI_CLASSIFY = 1 << 2,
+    CLI_REGRESS = 1 << 3,
+    CLI_PREDICT = 1 << 4,
+    CLI_INSPECT = 1 << 5,
+    CLI_DEVICES = 1 << 6,
+    CLI_VOTES = CLI_CLASSIFY | CLI_REGRESS,
+    CLI_KNN = CLI_SEARCH | CLI_VOTES,
+    CLI_JOBS = CLI_KMEANS | CLI_KNN | CLI_PREDICT,
+    CLI_READERS = CLI_JOBS | CLI_INSPECT,
+    CLI_ALL = CLI_READERS | CLI_DEVICES
+};
+
+struct cli_run;
+
+typedef struct cli_command {
+    const char *name; /* one word or two */
+    unsigned bit;
+    const char *usage;       /* what follows the name */
+    const char *operands[2]; /* what it needs at least, in words; with none, it takes none */
+    const char *summary, *description;
+    const char *examples; /* lines; those that start with # explain the next */
+    yk_status (*check)(const cli_settings *settings); /* optional: what the table cannot say */
+    yk_status (*run)(struct cli_run *run);
+} cli_command;
+
+/* How an option's value is read, and the type of its field. */
+typedef enum cli_kind {
+    CLI_FLAG,     /* bool */
+    CLI_TEXT,     /* const char * */
+    CLI_CHOICE,   /* const char *: one of the words in `value`, which bars separate */
+    CLI_PATHS,    /* cli_list: every word up to the next option */
+    CLI_COUNT,    /* int64_t, from 1 */
+    CLI_SEED,     /* uint64_t */
+    CLI_NUMBER,   /* double, from 0 */
+    CLI_BYTES,    /* size_t */
+    CLI_SEPARATOR /* char */
+} cli_kind;
+
+/* An option, or with only `heading` set, the start of a group of them. */
+typedef struct cli_option {
+    const char *name; /* with its dashes */
+    const char *value;
+    cli_kind kind;
+    size_t field; /* its offset in cli_settings */
+    unsigned commands;
+    const char *help;
+    const char *letter;   /* a short form, with its dash */
+    const char *fallback; /* the default, as it would be typed */
+    unsigned required;    /* the commands that need it */
+    const char *heading;
+} cli_option;
+
+extern const cli_command cli_kmeans, cli_search, cli_classify, cli_regress, cli_predict,
+    cli_inspect, cli_devices;
+
+extern const cli_command *const cli_commands[]; /* ends with NULL */
+extern const cli_option cli_options[];
+extern const size_t cli_option_count;
+
+/* Reads the words after the command's name. Release `settings` whether or not it succeeds. */
+yk_status cli_parse(const cli_command *command, char **words, size_t count, cli_settings *settings);
+void cli_settings_release(cli_settings *settings);
+
+/* Stores an option's value, which is NULL for a flag, in its field. Not for CLI_PATHS. */
+yk_status cli_set(cli_settings *settings, const cli_option *option, const char *text);
+
+/* Lists the commands whose names start with `prefix`. */
+void cli_print_overview(FILE *file, const char *prefix);
+void cli_print_help(FILE *file, const cli_command *command);
+
+#endif

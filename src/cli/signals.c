@@ -1,0 +1,167 @@
+/* Ends the process from within the handler. That is prompt even while a thread is blocked on a
+ * pipe, and loses nothing, since outputs are not yet in place and the spill file has no name. */
+#include "cli/signals.h"
+
+#include "base/util.h"
+#include "cli/text.h"
+
+#include <limits.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <unistd.h>
+
+#define SHRANK ": the file shrank while it was read; run again once nothing is writing to it"
+
+/* A positive state is the number of a signal that waits. */
+enum {
+    RUNNING = 0,
+    HELD = -1,
+    ENDING = -2
+};
+
+typedef struct watched {
+    const struct watched *next;
+    struct stat status;
+    char path[];
+} watched;
+
+/* Written by the main thread, and read by handlers on any. The list lasts as long as the process.
+ */
+static _Atomic(const yk_output *) guarded[CLI_ROLES];
+static _Atomic(const watched *) inputs;
+static atomic_int state;
+
+/* Gives up rather than wait for a reader. */
+static void say(const char *text)
+{
+    struct pollfd room = {.fd = STDERR_FILENO, .events = POLLOUT};
+    if (poll(&room, 1, 0) == 1 && write(STDERR_FILENO, text, strlen(text)) < 0)
+        return;
+}
+
+static void clean_up(void)
+{
+    for (int role = 0; role < CLI_ROLES; role++) {
+        const yk_output *output = guarded[role];
+        if (output && yk_output_temporary(output))
+            unlink(yk_output_temporary(output));
+    }
+    if (isatty(STDERR_FILENO))
+        say("\r\033[K"); /* the progress bar */
+}
+
+/* Dies of the signal, which is how a shell knows to leave its loop. */
+static _Noreturn void end_by(int number)
+{
+    clean_up();
+    say("yoke: interrupted\n");
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    signal(number, SIG_DFL);
+    pthread_sigmask(SIG_UNBLOCK, &only, NULL);
+    raise(number);
+    _exit(128 + number); /* a container's first process is immune */
+}
+
+static void on_interrupt(int number)
+{
+    int seen = state;
+    while ((seen == RUNNING || seen == HELD) &&
+           !atomic_compare_exchange_weak(&state, &seen, seen == HELD ? number : ENDING))
+        continue;
+    if (seen == RUNNING)
+        end_by(number);
+}
+
+static _Noreturn void await_end(void)
+{
+    for (;;)
+        pause();
+}
+
+static const char *find_shrunken(void)
+{
+    for (const watched *input = inputs; input; input = input->next) {
+        struct stat now;
+        if (!stat(input->path, &now) && now.st_ino == input->status.st_ino &&
+            now.st_size < input->status.st_size)
+            return input->path;
+    }
+    return NULL;
+}
+
+static void on_bus_error(int number)
+{
+    (void)number;
+    if (atomic_exchange(&state, ENDING) == ENDING)
+        await_end();
+    clean_up();
+    const char *path = find_shrunken();
+    char safe[PATH_MAX];
+    say("yoke: ");
+    say(path ? cli_make_safe(path, safe, sizeof safe) : "");
+    say(path
+            ? SHRANK "\n"
+            : "an input could no longer be read: it was rewritten meanwhile, or its disk failed\n");
+    _exit(path ? CLI_EXIT_USAGE : CLI_EXIT_FAILURE);
+}
+
+void cli_signals_install(void)
+{
+    struct sigaction action = {.sa_handler = on_interrupt, .sa_flags = SA_RESTART}, hangup;
+    sigfillset(&action.sa_mask);
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN) /* not under nohup */
+        sigaction(SIGHUP, &action, NULL);
+    action.sa_handler = on_bus_error;
+    sigaction(SIGBUS, &action, NULL);
+    signal(SIGPIPE, SIG_IGN); /* both become errors of write() */
+    signal(SIGXFSZ, SIG_IGN);
+}
+
+void cli_signals_guard(cli_role role, const yk_output *output)
+{
+    guarded[role] = output;
+}
+
+void cli_signals_hold(void)
+{
+    int expected = RUNNING;
+    if (!atomic_compare_exchange_strong(&state, &expected, HELD))
+        await_end();
+}
+
+void cli_signals_release(void)
+{
+    int seen = HELD;
+    if (atomic_compare_exchange_strong(&state, &seen, RUNNING))
+        return;
+    if (seen == ENDING)
+        await_end();
+    end_by(seen);
+}
+
+yk_status cli_signals_watch(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) || !S_ISREG(status.st_mode))
+        return YK_OK;
+    watched *input = yk_calloc(1, sizeof *input + strlen(path) + 1);
+    if (!input)
+        return YK_ENOMEM;
+    input->next = inputs;
+    input->status = status;
+    memcpy(input->path, path, strlen(path) + 1);
+    inputs = input;
+    return YK_OK;
+}
+
+yk_status cli_signals_check_inputs(void)
+{
+    const char *path = find_shrunken();
+    return path ? YK_FAIL(YK_EINPUT, "%s" SHRANK, path) : YK_OK;
+}

@@ -1,0 +1,28 @@
+/* What the command does about Ctrl-C, and about a mapped input that shrinks. */
+#ifndef YK_CLI_SIGNALS_H
+#define YK_CLI_SIGNALS_H
+
+#include "cli/settings.h"
+#include "io/output.h"
+
+enum {
+    CLI_EXIT_FAILURE = 1,
+    CLI_EXIT_USAGE = 2 /* or bad input */
+};
+
+void cli_signals_install(void);
+
+/* Sets the output whose temporary file is removed on a signal. Clear it before closing it. */
+void cli_signals_guard(cli_role role, const yk_output *output);
+
+/* Between these, a signal waits, so that outputs are published all or none. Nothing may block. */
+void cli_signals_hold(void);
+void cli_signals_release(void);
+
+/* Remembers the size of an input that is read while the job runs. */
+yk_status cli_signals_watch(const char *path);
+
+/* Fails if one of those has shrunk. Within a mapping's last page, that raises no signal. */
+yk_status cli_signals_check_inputs(void);
+
+#endif
