@@ -65,7 +65,7 @@ static yk_status align_columns(yk_kmeans_model *model, const char *path, const y
         const int64_t ahead = find_name(rest, columns - to, names[to]);
         if (ahead < 0)
             return YK_FAIL(YK_EINPUT,
-                           "%s: the model has no column '%s', which %s has; choose the model's "
+                           "%s: the model has no column \"%s\", which %s has; choose the model's "
                            "with --columns",
                            path, names[to], yk_dataset_name(data));
         char *name = rest[ahead];

@@ -72,14 +72,20 @@ static yk_status open_queries(cli_run *run)
     const cli_settings *settings = run->settings;
     yk_dataset_options reading = cli_data_options(settings);
     reading.id_file = settings->query_id_file;
-    if (settings->query_id || settings->query_id_file)
-        reading.id_column = settings->query_id;
+    reading.id_optional = !settings->query_id;
     reading.target_file = settings->query_target_file;
-    if (settings->query_target_file)
-        reading.target_column = NULL;
     reading.target_optional = true;
+    /* Beside a file of ids or targets, --id or --target names a column of that file. */
+    if (settings->query_id || !settings->id_file != !settings->query_id_file)
+        reading.id_column = settings->query_id;
+    if (!settings->target_file != !settings->query_target_file)
+        reading.target_column = NULL;
     reading.feature_names = yk_dataset_feature_names(run->data);
-    reading.feature_count = reading.feature_names ? yk_dataset_columns(run->data) : 0;
+    if (reading.feature_names) {
+        reading.feature_count = yk_dataset_columns(run->data);
+        if (reading.columns && reading.columns[strspn(reading.columns, "0123456789,- ")])
+            reading.columns = NULL; /* names mean nothing to queries that have none */
+    }
     return cli_open(run, settings->queries, &reading, &run->queries);
 }
 

@@ -123,11 +123,6 @@ static yk_status check_operands(const cli_settings *settings)
     return YK_OK;
 }
 
-static yk_status check_pair(bool one, bool other, const char *names)
-{
-    return one && other ? YK_FAIL(YK_EINVAL, "%s exclude each other; give one", names) : YK_OK;
-}
-
 static yk_status complete(const parser *self)
 {
     cli_settings *settings = self->settings;
@@ -141,11 +136,9 @@ static yk_status complete(const parser *self)
         if (!self->given[i] && option->fallback)
             YK_TRY(cli_set(settings, option, option->fallback));
     }
-    YK_TRY(check_pair(settings->header, settings->no_header, "--header and --no-header"));
-    YK_TRY(check_pair(settings->id, settings->id_file, "--id and --id-file"));
-    YK_TRY(check_pair(settings->target, settings->target_file, "--target and --target-file"));
-    return check_pair(settings->query_id, settings->query_id_file,
-                      "--query-id and --query-id-file");
+    if (settings->header && settings->no_header)
+        return YK_FAIL(YK_EINVAL, "--header and --no-header exclude each other; give one");
+    return YK_OK;
 }
 
 yk_status cli_parse(const cli_command *command, char **words, size_t count, cli_settings *settings)
