@@ -190,11 +190,13 @@ static void preview(const char *path)
     FILE *file = fopen(path, "re");
     if (!file)
         return;
-    char line[PREVIEW_BYTES];
-    for (int i = 0; i <= PREVIEW_LINES && fgets(line, sizeof line, file); i++) {
+    char *line = NULL, safe[PREVIEW_BYTES];
+    size_t size = 0;
+    for (int i = 0; i <= PREVIEW_LINES && getline(&line, &size, file) > 0; i++) {
         line[strcspn(line, "\n")] = '\0';
-        cli_line(stdout, "%s", line);
+        puts(cli_make_safe(line, safe, sizeof safe));
     }
+    free(line);
     fclose(file);
 }
 

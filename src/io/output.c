@@ -48,6 +48,11 @@ static yk_status refuse(const char *name, int error)
                        name);
     if (error == EISDIR)
         return YK_FAIL(YK_EINVAL, "%s: cannot write: it is a folder; name a file", name);
+    if (error == EBUSY)
+        return YK_FAIL(YK_EINVAL,
+                       "%s: cannot replace a file that is mounted or in use; in a container, mount "
+                       "its folder instead",
+                       name);
     const bool exhausted = error == ENOSPC || error == EDQUOT || error == EMFILE ||
                            error == ENFILE || error == ENOMEM || error == EIO;
     return YK_FAIL(exhausted ? YK_EIO : YK_EINVAL, "%s: cannot write: %s%s", name, strerror(error),
@@ -110,12 +115,33 @@ static int open_unnamed(const char *folder)
     return -1;
 }
 
+/* Gives the errno that the final rename would fail with, where that can be foreseen, or 0. */
+static int check_replaceable(const yk_output *output)
+{
+    if (access(output->target, W_OK))
+        return errno;
+    const uid_t user = geteuid();
+    if ((output->folder.st_mode & S_ISVTX) && user && user != output->file.st_uid &&
+        user != output->folder.st_uid)
+        return EPERM;
+#ifdef STATX_ATTR_MOUNT_ROOT
+    struct statx details;
+    if (!statx(AT_FDCWD, output->target, 0, 0, &details) &&
+        (details.stx_attributes & STATX_ATTR_MOUNT_ROOT))
+        return EBUSY;
+#endif
+    return 0;
+}
+
 static int open_replacement(yk_output *output, bool named)
 {
     char folder[PATH_MAX + 1];
     snprintf(folder, sizeof folder, "%.*s.", (int)output->name_at, output->target);
-    if (stat(folder, &output->folder) || (output->exists && access(output->target, W_OK)))
+    if (stat(folder, &output->folder))
         return errno;
+    const int error = output->exists ? check_replaceable(output) : 0;
+    if (error)
+        return error;
     output->fd = named ? -1 : open_unnamed(folder);
     if (output->fd < 0)
         output->fd = open(name_temporary(output), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);

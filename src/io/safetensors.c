@@ -348,6 +348,7 @@ yk_status yk_safetensors_read(const yk_safetensors *file, yk_tensor *result)
 
 #else /* no file can be opened, so nothing calls the functions that take one */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
+// NOLINTBEGIN(misc-unused-parameters)
 
 yk_status yk_safetensors_check_support(void)
 {
@@ -361,7 +362,7 @@ yk_status yk_safetensors_write(yk_output *output, const char *job, const yk_meta
     return yk_safetensors_check_support();
 }
 
-yk_status yk_safetensors_open(const char *path, const char *job, yk_safetensors **file)
+yk_status yk_safetensors_open(const char *path, const char *job, yk_safetensors **result)
 {
     return yk_safetensors_check_support();
 }
@@ -376,14 +377,15 @@ const char *yk_safetensors_text(const yk_safetensors *file, const char *key)
 }
 
 yk_status yk_safetensors_list(const yk_safetensors *file, const char *key, int64_t count,
-                              char ***list)
+                              char ***result)
 {
     return yk_safetensors_check_support();
 }
 
-yk_status yk_safetensors_read(const yk_safetensors *file, yk_tensor *tensor)
+yk_status yk_safetensors_read(const yk_safetensors *file, yk_tensor *result)
 {
     return yk_safetensors_check_support();
 }
 
+// NOLINTEND(misc-unused-parameters)
 #endif

@@ -43,7 +43,7 @@ typedef struct yk_safetensors yk_safetensors;
 
 /* Refuses a file that is damaged, newer than this build, or not written for `job`. `path` must
  * last until the file is closed. */
-yk_status yk_safetensors_open(const char *path, const char *job, yk_safetensors **file);
+yk_status yk_safetensors_open(const char *path, const char *job, yk_safetensors **result);
 void yk_safetensors_close(yk_safetensors *file);
 
 /* Gives an item of metadata, which lasts as long as the file, or NULL. */
@@ -51,10 +51,10 @@ const char *yk_safetensors_text(const yk_safetensors *file, const char *key);
 
 /* Gives a list of exactly `count` strings, or NULL if there is none. free() each, and the list. */
 yk_status yk_safetensors_list(const yk_safetensors *file, const char *key, int64_t count,
-                              char ***list);
+                              char ***result);
 
 /* Given a tensor's name, type and rank, sets its shape, which is not empty, and data to free(). */
-yk_status yk_safetensors_read(const yk_safetensors *file, yk_tensor *tensor);
+yk_status yk_safetensors_read(const yk_safetensors *file, yk_tensor *result);
 
 /* Sets the message for YK_EINPUT: `part` of the file at `path` has `fault`. */
 void yk_safetensors_blame(const char *path, const char *part, const char *fault);

@@ -15,7 +15,7 @@ typedef struct yk_standing {
 typedef struct yk_tally yk_tally;
 
 /* Makes a tally of at most `bytes` and `classes`, to be freed with yk_memory_free(). */
-yk_status yk_tally_create(yk_memory *memory, size_t bytes, int64_t classes, yk_tally **tally);
+yk_status yk_tally_create(yk_memory *memory, size_t bytes, int64_t classes, yk_tally **result);
 
 /* Starts a count that takes in only part `part` of the classes, out of `parts`, a power of two. */
 void yk_tally_start(yk_tally *tally, int64_t part, int64_t parts);

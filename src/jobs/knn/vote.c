@@ -47,7 +47,7 @@ static void close_window(voter *self)
 /* Moves the window, if need be, so that it holds match `at`. */
 static yk_status reach(voter *self, int64_t at)
 {
-    if (at >= self->begin && at < self->end)
+    if ((self->numeric || self->labels) && at >= self->begin && at < self->end)
         return YK_OK;
     close_window(self);
     YK_TRY(yk_runtime_check(self->runtime));
