@@ -37,7 +37,7 @@ typedef struct yk_dataset_options {
     bool map_files;
     /* If set, and the input names its columns, the features are these, in this order. */
     const char *const *feature_names;
-    int64_t feature_count; /* even without names, it tells whether an optional target is there */
+    int64_t feature_count; /* even without names, it tells whether an optional field is there */
     /* "npy", "fvecs", "bvecs", "ivecs", "fbin", "u8bin", "i8bin", "idx", "csv" or "tsv"; NULL to
      * tell from content and name. It does not apply to `id_file` and `target_file`. */
     const char *format;

@@ -113,13 +113,14 @@ yk_status yk_format_choose(yk_stream *stream, const char *wanted, const yk_forma
     const char *head;
     int64_t size;
     YK_TRY(yk_stream_peek(stream, HEAD_BYTES, &head, &size));
-    const yk_format *found =
-        wanted ? find_by_name(wanted, strlen(wanted)) : detect(stream, head, size);
-    if (!found) {
+    const yk_format *found = wanted ? find_by_name(wanted, strlen(wanted)) : NULL;
+    if (wanted && !found) {
         char names[HEAD_BYTES];
         return YK_FAIL(YK_EINVAL, "there is no format \"%s\"; give --format one of %s", wanted,
                        list_formats(names, sizeof names));
     }
+    if (!found)
+        found = detect(stream, head, size);
     if (!found->read_header)
         YK_TRY(check_is_text(stream->name, head, size));
     *format = size ? found : NULL;

@@ -152,6 +152,25 @@ static yk_status choose_features(yk_selection *s, const yk_dataset_options *opti
     return YK_OK;
 }
 
+/* That a column of some number exists does not show that an optional field is there. It is not,
+ * if the features need all the columns; and the target is the likelier one to be absent. */
+static void forget_absent_fields(yk_selection *s, const yk_dataset_options *options)
+{
+    const char *wanted[YK_FIELDS] = {options->id_column, options->target_column};
+    const bool optional[YK_FIELDS] = {options->id_optional, options->target_optional};
+    int64_t left = s->schema.width - s->schema.index_column;
+    for (int field = 0; field < YK_FIELDS; field++)
+        left -= s->fields[field] >= s->schema.index_column;
+    for (int field = YK_FIELDS - 1; field >= 0 && !options->columns; field--) {
+        if (left < options->feature_count && optional[field] &&
+            s->fields[field] >= s->schema.index_column &&
+            find_name(&s->schema, wanted[field], strlen(wanted[field])) == YK_NO_COLUMN) {
+            s->fields[field] = YK_NO_COLUMN;
+            left++;
+        }
+    }
+}
+
 static yk_status choose(yk_selection *s, const yk_request *request)
 {
     const yk_dataset_options *options = &request->options;
@@ -166,12 +185,7 @@ static yk_status choose(yk_selection *s, const yk_request *request)
         if (s->fields[field] == AMBIGUOUS || (s->fields[field] == YK_NO_COLUMN && !optional))
             return fail_to_find(s, s->fields[field], wanted[field], length, field_options[field]);
     }
-    /* A target's number says nothing of whether it is there, but the count of columns does. */
-    const int64_t others = s->schema.width - s->schema.index_column - (wanted[YK_FIELD_ID] != NULL);
-    if (options->target_optional && !options->columns && others == options->feature_count &&
-        !(wanted[YK_FIELD_TARGET] &&
-          find_name(&s->schema, wanted[YK_FIELD_TARGET], strlen(wanted[YK_FIELD_TARGET])) >= 0))
-        s->fields[YK_FIELD_TARGET] = YK_NO_COLUMN;
+    forget_absent_fields(s, options);
     if (!request->list)
         return choose_features(s, options);
     if (!options->target_column && s->schema.width - s->schema.index_column != 1)

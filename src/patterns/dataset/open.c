@@ -111,6 +111,7 @@ static yk_status read_list(yk_dataset *dataset, yk_field field, const char *path
     YK_TRY(yk_dataset_new(dataset->runtime, yk_stream_name(path), &dataset->lists[field]));
     yk_dataset *list = dataset->lists[field];
     YK_TRY(read_files(list, &path, 1, &request));
+    list->target_optional = options->target_optional;
     const yk_dialect *dialect = &list->shards[0].input.dialect;
     const char *what = field == YK_FIELD_ID ? "ids" : "targets";
     if (dialect->header_unsure && list->rows == dataset->source_rows + 1) {
