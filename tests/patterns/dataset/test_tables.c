@@ -1,0 +1,280 @@
+/* CSV and TSV: dialects, headers, faults, and splits that fall anywhere. */
+#include "fixture.h"
+
+#include "base/random.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static void the_same_table_is_read_however_it_is_saved(void **state)
+{
+    const char *texts[] = {
+        "1.5,2\n-3,4\n",
+        "1.5,2\n-3,4",
+        "1.5,2\r\n-3,4\r\n",
+        "1.5,2\r-3,4\r",
+        "a,b\r\n1.5,2\r-3,4\n",
+        "\357\273\2771.5,2\n-3,4\n",
+        "\n \na,b\n\n1.5,2\n\t\n-3,4\n\n\n",
+        "a;b\n1.5;2\n-3;4\n",
+        "a b\tc, d\n1.5\t2\n-3\t4\n",
+        "a|b\n1.5|2\n-3|4\n",
+        "  1.5 \t 2 \n-3   4\n",
+        "a b c, d e\n 1.5 , 2\n-3,  4 \n",
+        "a,b,\n1.5,2,\n-3,4,\n",
+        "a,b\n1.5,2,\n-3,4\n",
+        "1.5,2,\n-3,4,\n",
+        "\"a\",\"b\nc\"\n\"1.5\",\"2\"\n\"-3\", \" 4\" \n",
+        "15e-1,+2.\n-.3E1,004\n",
+        ",a,b\n0,1.5,2\n1,-3,4\n",
+        ",0,1\n7,1.5,2\n9,-3,4\n",
+        "Unnamed: 0,a,b\n0,1.5,2\n1,-3,4\n",
+        "\"\",\"a\",\"b\"\n\"x\",1.5,2\n\"y\",-3,4\n",
+        "\"a\" \"b\"\n\"1\" 1.5 2\n\"2\" -3 4\n",
+        "a\tb\n1\t1.5\t2\n2\t-3\t4\n",
+        "# a b\n1.5 2\n-3 4\n",
+        "sep=;\r\na;b\r\n1.5;2\r\n-3;4\r\n",
+    };
+    for (size_t i = 0; i < YK_COUNT(texts); i++) {
+        if (open_text(texts[i]) != YK_OK)
+            fail_msg("%s gave: %s", texts[i], yk_error_message());
+        expect_rows("1.5 2;-3 4");
+    }
+}
+
+static void what_is_not_understood_is_refused_with_its_place(void **state)
+{
+    const char *cases[][2] = {
+        {"", "empty"},
+        {"\n\n", "empty"},
+        {"a,b\n", "--no-header"},
+        {"a,b\n1,2\n\n3\n", "line 4 has 1 column, but the header has 2"},
+        {"1,2\n3,4,5\n", "line 2 has 3 columns, but the first row has 2"},
+        {"a,b\n1,2\n3,4\n5,x\n", "t.csv: line 4, column 1 (\"b\"): \"x\" is not a number"},
+        {"a,b\n1,x\n2,y\n", "--columns"},
+        {"\"a\r\nb\",c\r\n1,2\r\n3,NA\r\n", "line 4, column 1 (\"c\"): \"NA\" is a missing value"},
+        {"1,2\n3,\n", "--missing"},
+        {"1,2\n3,-Inf\n", "infinite"},
+        {"1,2\n3,1e999\n", "infinite"},
+        {"1,2\n3,0x10\n", "not a number"},
+        {"1,2\n3,4 5\n", "not a number"},
+        {"1,2\n3,\"4\"5\n", "after its closing quote"},
+        {"1,2\n3,4\n5,\"6\n7,8\n", "line 3: a quote is never closed"},
+        {"\"a,b\n1,2\n", "never closed"},
+        {"1,5;2,5\n3,5;4,5\n", "decimal point"},
+        {"x\n1,5\n2,5\n", "line 2 has 2 columns"},
+        {"My data\n1 2 3\n4 5 6\n", "title"},
+        {",Report,,\n1,2,3,4\n5,6,7,8\n", "title"},
+        {"1,oops\n3,4\n5,6\n", "\"oops\" in column 1"},
+        {"\xe2\x88\x92"
+         "1,\xe2\x88\x92"
+         "2\n3,4\n",
+         "line 1, column 0"},
+        {"\xff\xfe"
+         "1",
+         "UTF-16"},
+        {"{\"x\": [1, 2]}\n", "JSON"},
+        {"PK\3\4", "spreadsheet"},
+    };
+    for (size_t i = 0; i < YK_COUNT(cases); i++)
+        assert_fails(open_text(cases[i][0]), YK_EINPUT, cases[i][1]);
+}
+
+static void numbers_as_names_are_guessed_aloud_and_options_overrule(void **state)
+{
+    assert_ok(open_text("0,1\n0.5,1.0\n2.5,3.0\n4.5,5.0\n"));
+    expect_rows("0.5 1;2.5 3;4.5 5");
+    assert_non_null(strstr(messages, "--no-header"));
+    options.header = YK_HEADER_NO;
+    assert_ok(open_path("t.csv"));
+    assert_int_equal(yk_dataset_rows(dataset), 4);
+    options.header = YK_HEADER_GUESS;
+    assert_ok(open_text("0,1,2\n7,8,9\n"));
+    expect_rows("0 1 2;7 8 9");
+    assert_non_null(strstr(messages, "--header"));
+    options.header = YK_HEADER_YES;
+    assert_ok(open_path("t.csv"));
+    expect_rows("7 8 9");
+    assert_string_equal(messages, "");
+    options.delimiter = ':';
+    assert_ok(open_text("a:b\n1:2\n"));
+    expect_rows("1 2");
+    options.delimiter = '.';
+    assert_fails(open_path("t.csv"), YK_EINVAL, "--delimiter");
+}
+
+static void columns_are_chosen_by_name_number_and_range(void **state)
+{
+    write_text("t.csv", ",a,B,c-d,note,e,e\n0,1,2,3,hi,4,5\n");
+    const char *cases[][2] = {
+        {"b, a", "2 1"}, {"c-d,1-2", "3 1 2"}, {"a-c-d", "1 2 3"}, {"5-", "4 5"}};
+    for (size_t i = 0; i < YK_COUNT(cases); i++) {
+        options.columns = cases[i][0];
+        assert_ok(open_path("t.csv"));
+        expect_rows(cases[i][1]);
+    }
+    const char *faults[][2] = {{"z", "no column \"z\""}, {"7", "numbered 0 to 6"},
+                               {"e", "more than one"},   {"a,1", "twice"},
+                               {"0-2", "index"},         {"3-1", "no column"},
+                               {"", "no column"},        {"a,", "no column"}};
+    for (size_t i = 0; i < YK_COUNT(faults); i++) {
+        options.columns = faults[i][0];
+        assert_fails(open_path("t.csv"), YK_EINPUT, faults[i][1]);
+    }
+    options.columns = NULL;
+    options.feature_names = (const char *const[]){"c-d", "a"};
+    options.feature_count = 2;
+    assert_ok(open_path("t.csv"));
+    expect_rows("3 1");
+    assert_string_equal(yk_dataset_feature_names(dataset)[1], "a");
+}
+
+/* Text that is awkward to quote, and now and then longer than a split. */
+static void awkward_id(int64_t row, char *text)
+{
+    const char *bits[] = {"\"", ",", "\n", "\r\n", "\r", " ", "x", "7", "\n\n"};
+    const uint64_t length = row % 2999 == 7 ? 12000 : yk_random(0, (uint64_t)row) % 6;
+    for (uint64_t i = 0; i < length; i++)
+        text = stpcpy(text, bits[yk_random(0, (uint64_t)row << 20 | i) % YK_COUNT(bits)]);
+    *text = '\0';
+}
+
+static char id_text[24001];
+
+/* Gives the line that a further row would be on. */
+static int64_t write_awkward_table(int64_t rows)
+{
+    const char *ends[] = {"\n", "\r\n", "\r", "\n\n", "\r\n \r\n"};
+    FILE *file = fopen("t.csv", "wb");
+    fputs("x,id,y\n", file);
+    for (int64_t row = 0; row < rows; row++) {
+        awkward_id(row, id_text);
+        fprintf(file, "%g,\"", pattern(row, 0));
+        for (const char *c = id_text; *c; c++)
+            fputs(*c == '"' ? "\"\"" : (char[]){*c, '\0'}, file);
+        fprintf(file, "\",%g%s", pattern(row, 1), ends[row % 5]);
+    }
+    fclose(file);
+    size_t bytes;
+    char *text = read_bytes("t.csv", &bytes);
+    int64_t line = 1;
+    for (size_t i = 0; i < bytes; i++)
+        line += text[i] == '\r' || (text[i] == '\n' && text[i - 1] != '\r');
+    free(text);
+    return line;
+}
+
+static void expect_awkward_ids(int64_t rows)
+{
+    int64_t wanted[1000];
+    for (int64_t start = 0; start < rows; start += 1000) {
+        for (int64_t i = 0; i < 1000; i++)
+            wanted[i] = (start + i) * 7919 % rows;
+        const char **texts;
+        assert_ok(yk_dataset_gather_text(dataset, YK_FIELD_ID, wanted, 1000, &texts));
+        for (int64_t i = 0; i < 1000; i++) {
+            awkward_id(wanted[i], id_text);
+            assert_string_equal(texts[i], id_text);
+        }
+        yk_memory_free(yk_runtime_memory(runtime), (void *)texts);
+    }
+}
+
+static void quotes_and_line_ends_may_cross_any_split(void **state)
+{
+    const int64_t rows = 40000;
+    const int64_t line = write_awkward_table(rows);
+    options.id_column = "id";
+    for (int threads = 1; threads <= 4; threads++) {
+        use_runtime(threads, threads == 2 ? 64 << 20 : SMALL_BUDGET);
+        assert_ok(open_path("t.csv"));
+        expect_values(rows, 2, pattern);
+        expect_awkward_ids(rows);
+    }
+    FILE *file = fopen("t.csv", "ab");
+    fputs("1,\"two\nlines\",oops\n", file);
+    fclose(file);
+    char place[64];
+    snprintf(place, sizeof place, "line %" PRId64 ", column 2", line + 1);
+    assert_fails(open_path("t.csv"), YK_EINPUT, place);
+}
+
+static void the_first_of_many_faults_is_reported(void **state)
+{
+    FILE *file = fopen("t.csv", "wb");
+    for (int line = 1; line <= 100000; line++)
+        fputs(line >= 30011 && line % 30011 % 100 == 0 ? "1,oops\n" : "1,2\n", file);
+    fputs("\"never closed", file);
+    fclose(file);
+    for (int threads = 1; threads <= 4; threads++) {
+        use_runtime(threads, (size_t)SMALL_BUDGET << threads);
+        assert_fails(open_path("t.csv"), YK_EINPUT, "line 30011,");
+    }
+}
+
+static void an_open_quote_does_not_swallow_the_budget(void **state)
+{
+    use_runtime(2, SMALL_BUDGET);
+    FILE *file = fopen("t.csv", "wb");
+    for (int line = 1; line <= 500000; line++)
+        fputs(line == 100 ? "1,\"2\n" : "1,2\n", file);
+    fclose(file);
+    assert_fails(open_path("t.csv"), YK_EINPUT, "line 100: the row goes on");
+}
+
+static void a_wide_table_is_read(void **state)
+{
+    write_pattern_csv("t.csv", 0, 7, 50000);
+    assert_ok(open_path("t.csv"));
+    expect_values(7, 50000, pattern);
+}
+
+static void a_table_is_described_whatever_it_holds(void **state)
+{
+    options.describe_only = true;
+    assert_ok(open_text(";kind;size\n0;\"a \"\"b\"\"\";1.50\n1;c;NA\n2;;3\n"));
+    const yk_file_info *file = yk_dataset_file(dataset, 0);
+    assert_true(file->header && file->index_column && file->delimiter == ';');
+    assert_true(file->rows == 3 && file->columns == 3 && yk_dataset_columns(dataset) == 2);
+    const yk_column_info *kind = yk_dataset_column(dataset, 0);
+    const yk_column_info *size = yk_dataset_column(dataset, 1);
+    assert_string_equal(kind->name, "kind");
+    assert_true(kind->text == 2 && kind->missing == 1 && size->text == 0 && size->missing == 1);
+    assert_string_equal(kind->samples[0], "a \"b\"");
+    assert_string_equal(size->samples[0], "1.50");
+    assert_null(size->samples[3]);
+    assert_int_equal(size->number, 2);
+}
+
+static void real_tables_are_read(void **state)
+{
+    if (access(YK_SHARED_DATA "/tables", R_OK) != 0)
+        skip();
+    assert_ok(open_path(YK_SHARED_DATA "/tables/winequality-red.csv"));
+    assert_true(yk_dataset_rows(dataset) == 1599 && yk_dataset_columns(dataset) == 12);
+    options.missing = YK_MISSING_DROP;
+    assert_ok(open_path(YK_SHARED_DATA "/tables/breast-cancer-wisconsin.data"));
+    assert_true(yk_dataset_rows(dataset) == 683 && yk_dataset_source_row_count(dataset) == 699);
+    assert_fails(open_path(YK_SHARED_DATA "/tables/penguins.csv"), YK_EINPUT, "\"species\"");
+    options.columns = "bill_length_mm-body_mass_g";
+    assert_ok(open_path(YK_SHARED_DATA "/tables/penguins.csv"));
+    assert_true(yk_dataset_rows(dataset) == 342 && yk_dataset_columns(dataset) == 4);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        dataset_test(the_same_table_is_read_however_it_is_saved),
+        dataset_test(what_is_not_understood_is_refused_with_its_place),
+        dataset_test(numbers_as_names_are_guessed_aloud_and_options_overrule),
+        dataset_test(columns_are_chosen_by_name_number_and_range),
+        dataset_test(quotes_and_line_ends_may_cross_any_split),
+        dataset_test(the_first_of_many_faults_is_reported),
+        dataset_test(an_open_quote_does_not_swallow_the_budget),
+        dataset_test(a_wide_table_is_read),
+        dataset_test(a_table_is_described_whatever_it_holds),
+        dataset_test(real_tables_are_read),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
