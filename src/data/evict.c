@@ -94,6 +94,14 @@ static yk_status save(yk_block *block)
     return status;
 }
 
+/* A scan of blocks of several sizes will soon want the size that it has just evicted. */
+static bool is_worth_pooling(const yk_memory *memory, yk_buffer buffer)
+{
+    const yk_pool *pool = &memory->pool;
+    return yk_buffer_is_mapped(buffer.size) && pool->bytes + buffer.size <= memory->limit / 8 &&
+           yk_pool_has_space(pool, buffer.size) && !yk_pool_holds(pool, buffer.size);
+}
+
 /* Evicts one block of a cache that has some. Its buffer goes to `found` if the demand can use it.
  */
 static yk_status evict(yk_memory *memory, yk_cache *cache, const yk_demand *demand,
@@ -112,18 +120,23 @@ static yk_status evict(yk_memory *memory, yk_cache *cache, const yk_demand *dema
     const yk_buffer buffer = detach_buffer(block);
     if (!demand->charge_only && yk_buffer_fits(buffer, demand->size))
         *found = buffer;
+    else if (is_worth_pooling(memory, buffer))
+        yk_pool_put(&memory->pool, buffer);
     else
         destroy_buffer(memory, buffer);
     return YK_OK;
 }
 
-/* A small pool in steady use outranks blocks that can be read again. Otherwise a scan of data
- * larger than the budget would unmap a task's scratch and fault it in again at every step. */
+/* A small pool in steady use outranks cached blocks, unless giving it up avoids spilling
+ * altogether. Otherwise a scan of data larger than the budget would unmap a task's scratch and
+ * fault it in again at every step. */
 static bool should_trim_pool(const yk_memory *memory)
 {
     const yk_pool *pool = &memory->pool;
-    return pool->count > 0 && (!memory->clean.oldest || pool->bytes > memory->limit / 4 ||
-                               yk_pool_oldest_is_stale(pool));
+    const bool would_evict =
+        memory->clean.oldest || (memory->dirty.oldest && memory->totals.spilled_bytes > 0);
+    return pool->count > 0 &&
+           (!would_evict || pool->bytes > memory->limit / 4 || yk_pool_oldest_is_stale(pool));
 }
 
 /* Ends with a buffer in `found`, or with space for a new one, or with nothing left to evict, which

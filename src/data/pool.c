@@ -32,6 +32,15 @@ bool yk_pool_has_space(const yk_pool *pool, size_t size)
     return pool->count < pool->capacity && pool->bytes + size <= pool->max_bytes;
 }
 
+bool yk_pool_holds(const yk_pool *pool, size_t size)
+{
+    for (size_t i = 0; i < pool->count; i++) {
+        if (yk_buffer_fits(pool->entries[i].buffer, size))
+            return true;
+    }
+    return false;
+}
+
 void yk_pool_put(yk_pool *pool, yk_buffer buffer)
 {
     yk_buffer_expose(buffer, 0);

@@ -24,6 +24,7 @@ yk_status yk_pool_init(yk_pool *pool, int lanes);
 void yk_pool_destroy(yk_pool *pool);
 
 bool yk_pool_has_space(const yk_pool *pool, size_t size);
+bool yk_pool_holds(const yk_pool *pool, size_t size);
 void yk_pool_put(yk_pool *pool, yk_buffer buffer);
 
 /* Takes the buffer that fits `size` best, and of those the one most likely to be in a cache. */

@@ -430,9 +430,10 @@ static void steady_rounds_fault_no_pages_in(void **state)
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
     skip(); /* the sanitizer's own memory faults */
 #endif
-    static const size_t budgets[] = {256 * MIB, 20 * MIB}; /* the inputs fit, or do not */
-    for (int i = 0; i < 2; i++) {
-        job j = {.terms = 32,
+    static const size_t budgets[] = {256 * MIB, 40 * MIB,
+                                     16 * MIB}; /* all fits; the state; neither */
+    for (int i = 0; i < 3; i++) {
+        job j = {.terms = 100,
                  .rounds = 3,
                  .input_bytes = MIB,
                  .state_bytes = 200 * KIB,
