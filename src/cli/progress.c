@@ -13,6 +13,7 @@
 
 static const double silent_seconds = 0.3; /* a job that is shorter shows no bar */
 static const double redraw_seconds = 0.1;
+static const double pause_seconds = 1;
 static const double memory_seconds = 5; /* of the rate, since later rounds are quicker */
 
 enum {
@@ -70,8 +71,9 @@ static void draw(cli_progress *bar, const yk_progress *progress)
     char line[2 * PART_BYTES], figures[PART_BYTES];
     int at = snprintf(line, sizeof line, "%s ", bar->stage);
     if (progress->round)
-        at += snprintf(line + at, sizeof line - at, "%lld/%lld ", (long long)progress->round,
-                       (long long)progress->rounds);
+        at += snprintf(line + at, sizeof line - at, "%*lld/%lld ",
+                       snprintf(NULL, 0, "%lld", (long long)progress->rounds),
+                       (long long)progress->round, (long long)progress->rounds);
     const int width = (int)yk_min(WIDEST_BAR, columns - at - RIGHT_COLUMNS - 4);
     if (whole > 0 && width >= NARROWEST_BAR) {
         line[at++] = '[';
@@ -118,6 +120,12 @@ void cli_progress_erase(cli_progress *bar)
         fflush(stderr);
     }
     bar->visible = false;
+}
+
+void cli_progress_pause(cli_progress *bar)
+{
+    cli_progress_erase(bar);
+    bar->next_draw = yk_clock_seconds() + pause_seconds;
 }
 
 void cli_progress_stop(cli_progress *bar)

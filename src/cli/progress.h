@@ -23,6 +23,9 @@ void cli_progress_update(cli_progress *bar, const yk_progress *progress);
 /* Makes way for a message. The next update draws the bar again. */
 void cli_progress_erase(cli_progress *bar);
 
+/* Erases the bar, and keeps it away for a moment, while another program prints. */
+void cli_progress_pause(cli_progress *bar);
+
 /* Erases the bar for good. */
 void cli_progress_stop(cli_progress *bar);
 

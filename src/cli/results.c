@@ -56,6 +56,19 @@ static void put_name(const cli_output *output, const cli_names *names, int64_t i
         yk_csv_put_integer(output->file, names->numbers[index], YK_CSV_MORE);
 }
 
+/* Sends the first rows down a pipe at once, with the progress bar out of the way: its reader may be
+ * `head`, about to print them. Call it before and after writing rows from `first_row` on. */
+static void hurry_first_rows(cli_results *self, int64_t first_row)
+{
+    for (cli_role role = CLI_RESULT; role <= CLI_DISTANCES && first_row == 0; role++) {
+        yk_output *file = self->run->outputs[role].file;
+        if (file && !yk_output_target(file)) {
+            cli_pause_progress(self->run);
+            yk_output_flush(file); /* a failure stays with the output */
+        }
+    }
+}
+
 /* Writes `count` matches from `first` on, whose names have been fetched, to one output. */
 static void put_matches(cli_results *self, cli_role role, const yk_matches *matches, int64_t first,
                         int64_t count)
@@ -112,6 +125,7 @@ static yk_status write_matches(void *context, const yk_matches *matches)
     const int64_t total = matches->rows * matches->k;
     const void *const values[] = {
         [CLI_RESULT] = matches->indices, [CLI_DISTANCES] = matches->distances};
+    hurry_first_rows(self, matches->first_row);
     for (cli_role role = CLI_RESULT; role <= CLI_DISTANCES; role++) {
         if (self->arrays[role].output && !self->any_dropped) /* the job's arrays are the file's */
             yk_npy_put(&self->arrays[role], matches->first_row * matches->k, values[role], total);
@@ -122,6 +136,7 @@ static yk_status write_matches(void *context, const yk_matches *matches)
         status = put_piece(self, matches, first, yk_min(CLI_PIECE, total - first));
         release_names(self);
     }
+    hurry_first_rows(self, matches->first_row);
     return status;
 }
 
@@ -150,6 +165,7 @@ static yk_status write_predictions(void *context, const yk_predictions *predicti
     cli_results *self = context;
     if (!self->run->outputs[CLI_RESULT].file)
         return YK_OK;
+    hurry_first_rows(self, predictions->first_row);
     for (int64_t first = 0; first < predictions->rows; first += CLI_PIECE) {
         const int64_t count = yk_min(CLI_PIECE, predictions->rows - first);
         YK_TRY(fetch_subjects(self, predictions->first_row + first, count));
@@ -158,6 +174,7 @@ static yk_status write_predictions(void *context, const yk_predictions *predicti
                            predictions->values ? predictions->values[first + i] : 0);
         release_names(self);
     }
+    hurry_first_rows(self, predictions->first_row);
     return cli_check_outputs(self->run);
 }
 

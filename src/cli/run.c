@@ -6,6 +6,7 @@
 #include "yoke/kernels.h"
 
 #include <limits.h>
+#include <math.h>
 #include <pthread.h>
 #include <string.h>
 
@@ -27,6 +28,13 @@ static void on_progress(void *context, const yk_progress *progress)
 {
     pthread_mutex_lock(&screen);
     cli_progress_update(&((cli_run *)context)->progress, progress);
+    pthread_mutex_unlock(&screen);
+}
+
+void cli_pause_progress(cli_run *run)
+{
+    pthread_mutex_lock(&screen);
+    cli_progress_pause(&run->progress);
     pthread_mutex_unlock(&screen);
 }
 
@@ -87,7 +95,7 @@ yk_status cli_execute(const cli_settings *settings)
 
 cli_words cli_elapsed(const cli_run *run)
 {
-    return cli_duration(yk_clock_seconds() - run->started);
+    return cli_duration(fmax(yk_clock_seconds() - run->started, 0.001));
 }
 
 static int64_t dropped_rows(const yk_dataset *dataset)

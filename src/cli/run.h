@@ -36,6 +36,9 @@ yk_status cli_execute(const cli_settings *settings);
 /* Prints a line of the summary on standard error. */
 #define CLI_SAY(run, ...) ((run)->settings->quiet ? (void)0 : cli_line(stderr, __VA_ARGS__))
 
+/* cli_progress_pause(), from any thread. */
+void cli_pause_progress(cli_run *run);
+
 cli_words cli_elapsed(const cli_run *run);
 
 /* Ends a job's summary with what was written. With --json, it also opens the object, with the

@@ -20,9 +20,10 @@ PATIENCE = 60  # seconds before a test gives up on a process
 class Terminal:
     """A process whose standard output and error are a pseudo-terminal."""
 
-    def __init__(self, yoke, line, env):
+    def __init__(self, yoke, line, env, stdout):
         self.screen, inner = pty.openpty()
-        self.process = yoke.start(line, env={"TERM": "xterm", **env}, stdout=inner, stderr=inner)
+        env = {"TERM": "xterm", **env}
+        self.process = yoke.start(line, env=env, stdout=stdout or inner, stderr=inner)
         os.close(inner)
         self.seen = b""
 
@@ -87,8 +88,8 @@ class Yoke:
         assert done.stdout == ""
         assert self.files() == before
 
-    def terminal(self, line, **env):
-        return Terminal(self, line, env)
+    def terminal(self, line, stdout=None, **env):
+        return Terminal(self, line, env, stdout)
 
     @staticmethod
     def files():

@@ -4,13 +4,14 @@ import io
 import os
 import re
 import signal
+import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-# Minutes of work, unless it is stopped.
-LONG = "knn search big.npy -k 5 --metric minkowski:2.5 -o out.npy --distances new.csv"
+# Many seconds of work, unless it is stopped.
+LONG = "knn search big.npy -k 5 --metric manhattan --threads 1 -o out.npy --distances new.csv"
 
 
 @pytest.fixture
@@ -38,6 +39,15 @@ def test_a_long_job_shows_progress_and_stops_without_a_trace(yoke, big, number):
     assert terminal.process.wait(1) == -number
     assert terminal.read().endswith("\r\x1b[Kyoke: interrupted\n") == (number != signal.SIGKILL)
     assert_nothing_written()
+
+
+def test_the_bar_makes_way_for_the_first_rows_in_a_pipe(yoke, big):
+    np.save("q.npy", np.load("big.npy")[:400])
+    line = "knn search big.npy --queries q.npy -k 100 --metric minkowski:2.5"
+    terminal = yoke.terminal(line, stdout=subprocess.PIPE)
+    assert terminal.process.stdout.read(5) == b"query"
+    terminal.process.kill()
+    assert re.fullmatch(r"(.*\r\x1b\[K)?", terminal.read(), re.DOTALL)
 
 
 def test_ctrl_c_while_blocked_on_a_pipe(yoke, points):

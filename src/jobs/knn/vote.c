@@ -47,7 +47,7 @@ static void close_window(voter *self)
 /* Moves the window, if need be, so that it holds match `at`. */
 static yk_status reach(voter *self, int64_t at)
 {
-    if ((self->numeric || self->labels) && at >= self->begin && at < self->end)
+    if (at >= self->begin && at < self->end)
         return YK_OK;
     close_window(self);
     YK_TRY(yk_runtime_check(self->runtime));
@@ -71,6 +71,7 @@ static yk_status count_votes(voter *self, int64_t query, int64_t parts, yk_stand
         for (int64_t rank = 0; rank < k; rank++) {
             const int64_t at = query * k + rank;
             YK_TRY(reach(self, at));
+            // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): reach() has set the labels
             if (!yk_tally_add(self->tally, self->labels[at - self->begin], rank, leader)) {
                 leader->votes = 0;
                 return YK_OK;

@@ -34,6 +34,7 @@ static inline int leave_folder(void **state)
 
 static inline void put_file(const char *path, const void *data, size_t bytes)
 {
+    remove(path); /* truncating would wait for the disk */
     FILE *file = fopen(path, "wb");
     assert_non_null(file);
     assert_int_equal(fwrite(data, 1, bytes, file), bytes);
