@@ -4,6 +4,7 @@
 
 #include "yoke/dataset.h"
 #include "yoke/graph.h"
+#include "yoke/kernels.h"
 #include "yoke/kmeans.h"
 #include "yoke/knn.h"
 #include "yoke/matches.h"
@@ -13,6 +14,7 @@
 #include "yoke/status.h"
 #include "yoke/sum.h"
 #include "yoke/task.h"
+#include "yoke/vote.h"
 #include "yoke/vote.h"
 
 #endif
