@@ -58,7 +58,16 @@ def test_ctrl_c_while_blocked_on_a_pipe(yoke, points):
     assert list(yoke.files()) == ["x.npy"]
 
 
-def test_an_input_that_shrinks(yoke, big):
+def test_an_input_that_shrinks_while_it_is_mapped(yoke, big):
+    terminal = yoke.terminal(LONG)
+    terminal.read(until=" left")
+    os.truncate("big.npy", 1000)
+    assert re.search(r"\x1b\[Kyoke: big.npy: the file (shrank|changed)", terminal.read())
+    assert terminal.process.returncode == 2
+    assert_nothing_written()
+
+
+def test_an_input_that_shrinks_before_it_is_read(yoke, big):
     os.mkfifo("q.csv")  # opened once the base is, and before its rows are used
     process = yoke.start("knn search big.npy --queries q.csv -k 5 -o out.npy")
     with Path("q.csv").open("w") as queries:
