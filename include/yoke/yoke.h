@@ -15,6 +15,5 @@
 #include "yoke/sum.h"
 #include "yoke/task.h"
 #include "yoke/vote.h"
-#include "yoke/vote.h"
 
 #endif
