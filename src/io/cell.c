@@ -132,7 +132,7 @@ bool yk_records_next(yk_records *records, yk_cursor *record)
     return false;
 }
 
-static bool is_one_of(const char *text, const char *end, const char *const *words)
+bool yk_is_one_of(const char *text, const char *end, const char *const *words)
 {
     const size_t length = (size_t)(end - text);
     for (; *words; words++) {
@@ -153,10 +153,10 @@ yk_cell_kind yk_cell_classify(yk_cell cell, double *value)
         end--;
     if (yk_parse_double(text, end, value) == end)
         return isfinite(*value) ? YK_CELL_NUMBER : YK_CELL_INFINITE;
-    if (is_one_of(text, end, missing))
+    if (yk_is_one_of(text, end, missing))
         return YK_CELL_MISSING;
     const bool has_sign = *text == '-' || *text == '+';
-    return is_one_of(text + has_sign, end, infinite) ? YK_CELL_INFINITE : YK_CELL_TEXT;
+    return yk_is_one_of(text + has_sign, end, infinite) ? YK_CELL_INFINITE : YK_CELL_TEXT;
 }
 
 size_t yk_cell_copy(yk_cell cell, char *text)

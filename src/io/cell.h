@@ -62,6 +62,9 @@ bool yk_records_next(yk_records *records, yk_cursor *record);
 
 int64_t yk_count_lines(const char *text, const char *end);
 
+/* Whether the text is, in any case, one of the words, which end with NULL. */
+bool yk_is_one_of(const char *text, const char *end, const char *const *words);
+
 /* Sets `*value` for a number. */
 yk_cell_kind yk_cell_classify(yk_cell cell, double *value);
 

@@ -144,8 +144,8 @@ yk_status yk_reader_next(yk_reader *reader, int64_t max_rows, int64_t max_bytes,
     yk_input *input = reader->input;
     split->first_row = input->rows;
     if (input->array.type == YK_VALUE_TEXT)
-        YK_TRY(yk_table_cut(&reader->stream, input->dialect.delimiter, max_rows, max_bytes,
-                            &reader->line, split));
+        YK_TRY(yk_table_cut(&reader->stream, &input->dialect, max_rows, max_bytes, &reader->line,
+                            split));
     else
         YK_TRY(cut_array(reader, max_rows, max_bytes, split));
     input->rows += split->rows;

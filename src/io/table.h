@@ -9,8 +9,9 @@
 typedef struct yk_dialect {
     char delimiter; /* a character, YK_SPACES or YK_ONE_COLUMN */
     bool header;
-    bool header_unsure;  /* a list read without a header, whose first line could be one */
-    const char *warning; /* about a doubtful guess, or NULL */
+    bool header_unsure;   /* a list read without a header, whose first line could be one */
+    const char *warning;  /* about a doubtful guess, or NULL */
+    bool ends_with_total; /* the last row cut so far starts with a word such as "Total" */
 } yk_dialect;
 
 /* Whole rows of a file, as it stores them, that can be decoded without the rest. */
@@ -54,7 +55,7 @@ yk_status yk_table_guess_header(const char *name, const yk_table_sample *sample,
 
 /* Reads up to `max_rows` rows in about `max_bytes`, but at least one unless the table has ended.
  * Sets the split's bytes, rows and line, and moves `*line` past it. */
-yk_status yk_table_cut(yk_stream *stream, char delimiter, int64_t max_rows, int64_t max_bytes,
+yk_status yk_table_cut(yk_stream *stream, yk_dialect *dialect, int64_t max_rows, int64_t max_bytes,
                        int64_t *line, yk_split *split);
 
 /* Fails unless the row that starts on `line` may grow to `bytes`. */

@@ -34,7 +34,15 @@ static yk_status read_step(yk_stream *stream, yk_buffer *buffer, int64_t wanted,
     return YK_OK;
 }
 
-yk_status yk_table_cut(yk_stream *stream, char delimiter, int64_t max_rows, int64_t max_bytes,
+static bool is_total(yk_cursor record)
+{
+    static const char *const words[] = {"total", "totals", "grand total", "sum", "average", NULL};
+    yk_cell first;
+    return yk_cursor_read(&record, &first) &&
+           yk_is_one_of(first.text, first.text + first.length, words);
+}
+
+yk_status yk_table_cut(yk_stream *stream, yk_dialect *dialect, int64_t max_rows, int64_t max_bytes,
                        int64_t *line, yk_split *split)
 {
     yk_buffer *buffer = &split->bytes;
@@ -57,11 +65,14 @@ yk_status yk_table_cut(yk_stream *stream, char delimiter, int64_t max_rows, int6
                          split->rows ? yk_min(step, max_bytes - buffer->size) : step, &ended));
         yk_records records = {.at = buffer->data + whole,
                               .end = buffer->data + buffer->size,
-                              .delimiter = delimiter,
+                              .delimiter = dialect->delimiter,
                               .final = ended,
                               .line = *line};
-        for (yk_cursor record; split->rows < max_rows && yk_records_next(&records, &record);)
+        yk_cursor last = {0};
+        while (split->rows < max_rows && yk_records_next(&records, &last))
             split->rows++;
+        if (last.more)
+            dialect->ends_with_total = is_total(last);
         whole = records.at - buffer->data;
         *line = records.line;
     }

@@ -60,17 +60,24 @@ static yk_file_info describe_file(const yk_input *input)
 static void tell_doubts(const yk_dataset *dataset)
 {
     const yk_input *guessed = NULL;
+    const yk_input *totalled = NULL;
     const yk_input *blank = NULL;
     int64_t blanks = 0;
     for (int64_t i = dataset->shard_count - 1; i >= 0; i--) {
         const yk_input *input = &dataset->shards[i].input;
         guessed = input->dialect.warning ? input : guessed;
+        totalled = input->dialect.ends_with_total ? input : totalled;
         blank = input->format ? blank : input;
         blanks += !input->format;
     }
     if (guessed)
         yk_runtime_say(dataset->runtime, YK_WARNING, "%s: %s", guessed->name,
                        guessed->dialect.warning);
+    if (totalled)
+        yk_runtime_say(
+            dataset->runtime, YK_WARNING,
+            "%s: the last row looks like a total but was read as data; remove it if it is one",
+            totalled->name);
     if (blank)
         yk_runtime_say(dataset->runtime, YK_WARNING,
                        "%s holds no bytes and was skipped (%" PRId64 " of %" PRId64

@@ -104,6 +104,15 @@ static void numbers_as_names_are_guessed_aloud_and_options_overrule(void **state
     assert_fails(open_path("t.csv"), YK_EINVAL, "--delimiter");
 }
 
+static void a_last_row_of_totals_gets_a_warning(void **state)
+{
+    options.id_column = "word";
+    assert_ok(open_text("word,x\na,1\nb,2\nTotal,3\n\n"));
+    assert_non_null(strstr(messages, "looks like a total"));
+    assert_ok(open_text("word,x\ntotal,1\nb,2\n"));
+    assert_string_equal(messages, "");
+}
+
 static void columns_are_chosen_by_name_number_and_range(void **state)
 {
     write_text("t.csv", ",a,B,c-d,note,e,e\n0,1,2,3,hi,4,5\n");
@@ -268,6 +277,7 @@ int main(void)
         dataset_test(the_same_table_is_read_however_it_is_saved),
         dataset_test(what_is_not_understood_is_refused_with_its_place),
         dataset_test(numbers_as_names_are_guessed_aloud_and_options_overrule),
+        dataset_test(a_last_row_of_totals_gets_a_warning),
         dataset_test(columns_are_chosen_by_name_number_and_range),
         dataset_test(quotes_and_line_ends_may_cross_any_split),
         dataset_test(the_first_of_many_faults_is_reported),
