@@ -32,6 +32,16 @@ typedef struct yk_product {
     int64_t strip_count;
 } yk_product;
 
+/* The most other rows that `nearest_two` takes; a power of two. */
+#define YK_NEAREST_MOST 256
+
+/* What `nearest_two` finds for each listed row. The arrays have room for YK_PANEL more. */
+typedef struct yk_nearest {
+    int32_t *winners;
+    float *uppers; /* at least the distance to the winner, not squared */
+    float *rivals; /* at most the distance to any other */
+} yk_nearest;
+
 #define YK_LIMBS_MAX 160 /* enough for any doubles up to the limit, and 2^42 rows */
 
 /* How values are cut into limbs whose sums are exact in a double, whatever their order. */
@@ -79,6 +89,12 @@ typedef struct yk_kernels {
     void (*pairs)(const yk_layout *layout, const void *rows, const void *others,
                   const int32_t *partners, const int32_t *list, int64_t count, float *lowers);
 
+    /* Finds which of `others` has the least lower bound for each listed row. Not in int8. `strips`
+     * is room for a panel. */
+    void (*nearest_two)(const yk_frame *frame, const yk_layout *layout, const void *rows,
+                        const int32_t *list, int64_t count, const void *others, int64_t other_count,
+                        void *strips, const yk_nearest *found);
+
     /* For each listed row r, lowers bounds[r] to the root of the least of `width` values at
      * lowers[r × stride], rounded down. `width` is a multiple of YK_STRIP. */
     void (*least_root)(const float *lowers, int64_t stride, int64_t width, const int32_t *list,
@@ -110,8 +126,10 @@ typedef struct yk_kernels {
 
     yk_range (*range)(yk_row first, int64_t count);
 
-    /* Adds `sign` (1 or -1) times a row to sums of limbs->count × yk_padded(columns) doubles. */
-    void (*accumulate)(const yk_limbs *limbs, yk_row row, double sign, double *sums);
+    /* Adds the listed rows, scaled to unit length if `unit`, to sums of limbs->count ×
+     * yk_padded(columns) doubles. An entry ~r takes row r out. */
+    void (*accumulate)(const yk_limbs *limbs, yk_row first, bool unit, const int32_t *entries,
+                       int64_t count, double *sums);
 
     /* The means of such sums of `count` rows. */
     void (*mean)(const yk_limbs *limbs, const double *sums, int64_t columns, int64_t count,

@@ -49,11 +49,12 @@ typedef struct yk_packed {
 
 /* The heads of 16 rows that go in vector lanes. Their words follow, word 0 of all 16 first. */
 typedef struct yk_strip {
+    uint32_t start[YK_STRIP]; /* cancels the bias of the other side's int8 values */
+    /* From here on, a lane is a packed row's words in their order. */
     float step[YK_STRIP]; /* times -2, like `reach` and `error` */
     float low[YK_STRIP];
     float reach[YK_STRIP];
     float error[YK_STRIP];
-    uint32_t start[YK_STRIP]; /* cancels the bias of the other side's int8 values */
 } yk_strip;
 
 /* The sizes of packed rows of one width and precision. */

@@ -17,6 +17,12 @@ static size_t lay_out(const yk_centers *centers, int64_t rows, yk_chunk *chunk, 
     YK_TAKE(&arena, chunk->leaders, count);
     YK_TAKE(&arena, chunk->slots, centers->slots + YK_LIST_SLACK);
     YK_TAKE(&arena, chunk->touched, centers->group_count);
+    if (yk_centers_are_few(centers->k, centers->points->columns)) {
+        YK_TAKE(&arena, chunk->nearest.winners, count + YK_PANEL);
+        YK_TAKE(&arena, chunk->nearest.uppers, count + YK_PANEL);
+        YK_TAKE(&arena, chunk->nearest.rivals, count + YK_PANEL);
+        chunk->panel = yk_arena_take(&arena, YK_PANEL_STRIPS, centers->points->layout.strip_bytes);
+    }
     YK_TAKE(&arena, chunk->lowers, count * centers->slots);
     return arena.used;
 }
@@ -91,24 +97,86 @@ static void screen(yk_chunk *chunk, int64_t g, int rung, int64_t count)
     chunk->kernels->least_root(lowers, slots, product.strip_count * YK_STRIP, list, count, bounds);
 }
 
-static yk_status screen_all(yk_chunk *chunk)
+/* Screens the listed rows against all of a few centres. Those with a clear winner are done, and
+ * the list is left with the others. */
+static int64_t screen_few(yk_chunk *chunk, int64_t count)
+{
+    const yk_assignment now = chunk->now;
+    const yk_nearest found = chunk->nearest;
+    int32_t *list = chunk->list;
+    chunk->kernels->nearest_two(&chunk->points->frame, &chunk->points->layout, chunk->packed, list,
+                                count, chunk->centers->packed, chunk->centers->k, chunk->panel,
+                                &found);
+    const int32_t first = (int32_t)chunk->first;
+    int32_t *moved = chunk->movers ? chunk->movers->rows + chunk->movers->count : chunk->leaders;
+    int64_t moves = 0;
+    int64_t left = 0;
+    for (int64_t i = 0; i < count; i++) {
+        const int32_t row = list[i];
+        if (found.rivals[i] <= found.uppers[i]) {
+            list[left++] = row;
+            continue;
+        }
+        moved[moves] = first + row;
+        moves += now.labels[row] != found.winners[i];
+        now.labels[row] = found.winners[i];
+        now.uppers[row] = found.uppers[i];
+        now.bounds[row] = found.rivals[i];
+    }
+    if (chunk->movers)
+        chunk->movers->count += moves;
+    return left;
+}
+
+/* Screens the listed rows against every centre, and decides them. */
+static yk_status screen_all(yk_chunk *chunk, int64_t count)
 {
     const yk_centers *centers = chunk->centers;
-    YK_TRY(yk_visit_pack(chunk->visit, chunk->first, chunk->count));
-    for (int32_t row = 0; row < chunk->count; row++) {
-        chunk->now.labels[row] = -1;
-        chunk->now.uppers[row] = INFINITY;
-        chunk->list[row] = row;
-    }
-    for (int64_t g = 0; g < centers->group_count; g++) {
-        screen(chunk, g, centers->groups[g].rungs - 1, chunk->count);
+    if (chunk->panel)
+        count = screen_few(chunk, count);
+    if (chunk->old_bounds)
+        tighten(chunk, count);
+    for (int64_t g = 0; count && g < centers->group_count; g++) {
+        screen(chunk, g, centers->groups[g].rungs - 1, count);
         YK_TRY(yk_task_check(chunk->visit->task));
     }
-    yk_chunk_resolve(chunk, chunk->count);
+    yk_chunk_resolve(chunk, count);
     return YK_OK;
 }
 
-static yk_status screen_doubtful(yk_chunk *chunk, const int32_t *labels, const float *uppers)
+/* Screens each row against the centres that its bounds do not rule out, and decides it. */
+static yk_status screen_exposed(yk_chunk *chunk)
+{
+    const yk_centers *centers = chunk->centers;
+    for (int64_t g = 0; g < centers->group_count; g++) {
+        const yk_group *group = &centers->groups[g];
+        for (int rung = 0; rung < group->rungs; rung++) {
+            const int64_t reached = chunk->kernels->exposed(
+                chunk->old_bounds + g * chunk->count, chunk->now.uppers, chunk->count,
+                group->drifts[rung], group->drifts[rung + 1], chunk->list);
+            if (reached)
+                screen(chunk, g, rung, reached);
+        }
+        YK_TRY(yk_task_check(chunk->visit->task));
+    }
+    yk_chunk_resolve(chunk, list_doubtful(chunk));
+    return YK_OK;
+}
+
+static yk_status assign_afresh(yk_chunk *chunk)
+{
+    const yk_assignment now = chunk->now;
+    const int64_t count = chunk->count;
+    YK_TRY(yk_visit_pack(chunk->visit, chunk->first, count));
+    for (int32_t row = 0; row < count; row++) {
+        now.labels[row] = -1;
+        now.uppers[row] = INFINITY;
+        chunk->list[row] = row;
+    }
+    return screen_all(chunk, count);
+}
+
+static yk_status assign_again(yk_chunk *chunk, const int32_t *labels, const float *uppers)
 {
     const yk_centers *centers = chunk->centers;
     const yk_assignment now = chunk->now;
@@ -124,20 +192,10 @@ static yk_status screen_doubtful(yk_chunk *chunk, const int32_t *labels, const f
     if (doubtful == 0)
         return YK_OK;
     YK_TRY(pack_listed(chunk, doubtful));
+    if (chunk->panel)
+        return screen_all(chunk, doubtful);
     tighten(chunk, doubtful);
-    for (int64_t g = 0; g < centers->group_count; g++) {
-        const yk_group *group = &centers->groups[g];
-        for (int rung = 0; rung < group->rungs; rung++) {
-            const int64_t reached =
-                chunk->kernels->exposed(chunk->old_bounds + g * count, now.uppers, count,
-                                        group->drifts[rung], group->drifts[rung + 1], chunk->list);
-            if (reached)
-                screen(chunk, g, rung, reached);
-        }
-        YK_TRY(yk_task_check(chunk->visit->task));
-    }
-    yk_chunk_resolve(chunk, list_doubtful(chunk));
-    return YK_OK;
+    return screen_exposed(chunk);
 }
 
 yk_status yk_assign(const yk_centers *centers, yk_visit *visit, const void *before, void *scratch,
@@ -164,9 +222,9 @@ yk_status yk_assign(const yk_centers *centers, yk_visit *visit, const void *befo
         if (before) {
             const yk_assignment old = yk_assignment_at(before, rows);
             chunk.old_bounds = old.bounds + first * centers->group_count;
-            YK_TRY(screen_doubtful(&chunk, old.labels + first, old.uppers + first));
+            YK_TRY(assign_again(&chunk, old.labels + first, old.uppers + first));
         } else {
-            YK_TRY(screen_all(&chunk));
+            YK_TRY(assign_afresh(&chunk));
         }
         const int64_t pairs = yk_max(first + chunk.count, 256) * (centers->k + ROW_COST);
         visit->gave_up = yk_points_too_coarse(points, chunk.wasted, pairs);

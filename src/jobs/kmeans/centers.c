@@ -7,16 +7,18 @@
 enum {
     GROUP_STRIPS = 3,   /* the fewest, which fill a tile */
     GROUP_VALUES = 400, /* strips × (columns + 20): less is quicker to screen than to bound */
-    CHUNK_ROWS = 512,
+    CHUNK_ROWS = 480,
     CHUNK_BYTES = 1 << 22 /* of a chunk's lower bounds */
 };
 
 static int64_t group_strips(int64_t k, int64_t columns)
 {
     const int64_t strips = yk_ceil_div(k, YK_STRIP);
+    if (yk_centers_are_few(k, columns))
+        return strips;
     const int64_t wanted = yk_max(GROUP_STRIPS, GROUP_VALUES / (columns + 20));
-    /* A row's bounds stay smaller than the row. */
-    const int64_t groups = yk_min(yk_ceil_div(strips, wanted), columns / 2 + 2);
+    /* A wide row's bounds stay smaller than the row. */
+    const int64_t groups = yk_min(yk_ceil_div(strips, wanted), yk_max(columns / 2, 16));
     return yk_ceil_div(strips, groups);
 }
 

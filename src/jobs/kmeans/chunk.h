@@ -25,6 +25,8 @@ typedef struct yk_chunk {
     int32_t *slots;    /* a row's candidates */
     int32_t *touched;  /* their groups */
     int32_t *leaders;  /* for each doubtful row, the slot with the least lower bound */
+    yk_nearest nearest; /* where the centres are few */
+    void *panel;
 } yk_chunk;
 
 /* The bound on the centres of group `g` that a row did not screen. */

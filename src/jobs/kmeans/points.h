@@ -7,6 +7,9 @@
 #include "math/kernels.h"
 #include "yoke/sum.h"
 
+/* Up to this width, int8 saves less than its doubtful rows cost. */
+#define YK_NARROW_COLUMNS 64
+
 /* A run of rows within one block of the data set. Only its own task's merge changes it. */
 typedef struct yk_piece {
     yk_block *block;

@@ -54,7 +54,7 @@ static double *begin_change(yk_cluster_sums *sums, int64_t cluster)
 
 void yk_cluster_sums_add(yk_cluster_sums *sums, int64_t cluster, yk_row row, int sign)
 {
-    sums->points->kernels->accumulate(sums->limbs, row, sign, begin_change(sums, cluster));
+    sums->points->kernels->accumulate(sums->limbs, row, false, &(int32_t){sign < 0 ? ~0 : 0}, 1, begin_change(sums, cluster));
     sums->counts[cluster] += sign;
 }
 
@@ -80,11 +80,6 @@ void yk_moves_sort(const int32_t *rows, int64_t count, const int32_t *before, co
     }
 }
 
-static int32_t row_of(int32_t entry)
-{
-    return entry < 0 ? ~entry : entry;
-}
-
 static void apply_cluster(yk_cluster_sums *sums, const yk_visit *visit, const yk_moves *moves,
                           int64_t cluster)
 {
@@ -92,19 +87,23 @@ static void apply_cluster(yk_cluster_sums *sums, const yk_visit *visit, const yk
     const int32_t end = moves->ends[cluster];
     if (start == end)
         return;
+    const yk_points *points = sums->points;
+    const int64_t ahead = yk_clamp(8192 / (int64_t)yk_row_bytes(visit->rows), 2, 32);
+    const int64_t total = moves->ends[sums->k - 1];
+    int64_t left = 0;
     pthread_mutex_lock(&sums->locks[cluster % YK_SUM_LOCKS]);
     double *sum = begin_change(sums, cluster);
-    int64_t joined = 0;
-    for (int32_t i = start; i < end; i++) {
-        if (i + 2 < moves->ends[sums->k - 1])
-            yk_visit_prefetch(visit, row_of(moves->entries[i + 2]));
-        const int32_t entry = moves->entries[i];
-        const int sign = entry < 0 ? -1 : 1;
-        sums->points->kernels->accumulate(sums->limbs, yk_visit_row(visit, row_of(entry)), sign,
-                                          sum);
-        joined += sign;
+    for (int64_t at = start; at < end; at += ahead) {
+        const int64_t count = yk_min(ahead, end - at);
+        for (int64_t i = at; i < at + count; i++) {
+            const int32_t later = moves->entries[yk_min(i + ahead, total - 1)];
+            yk_visit_prefetch(visit, later ^ (later >> 31));
+            left += moves->entries[i] < 0;
+        }
+        points->kernels->accumulate(sums->limbs, visit->rows, points->spherical, moves->entries + at,
+                                    count, sum);
     }
-    sums->counts[cluster] += joined;
+    sums->counts[cluster] += end - start - 2 * left;
     pthread_mutex_unlock(&sums->locks[cluster % YK_SUM_LOCKS]);
 }
 

@@ -40,34 +40,60 @@ static yk_range sums_range(yk_row first, int64_t count)
                         : range_of_doubles(first.values, count * first.columns);
 }
 
-INLINE void add_to(double *sums, vd value)
-{
-    store(sums, (vf)((vd)load(sums) + value));
-}
+#define SUM_ROWS 8 /* added in registers between a load and a store of the sums */
 
-INLINE void accumulate_limbs(const yk_limbs *limbs, int count, yk_row row, double sign,
-                             double *sums)
+typedef struct addends {
+    const void *rows[SUM_ROWS];
+    double factors[SUM_ROWS];
+    int count;
+} addends;
+
+/* `parts` is room for the limbs, which stays in registers where their number is a constant. */
+INLINE void add_limbs(const yk_limbs *limbs, int count, const addends *some, yk_row shape, vd *parts,
+                      double *sums)
 {
-    const int64_t stride = yk_padded(row.columns);
-    for (int64_t j = 0; j < row.columns; j += DOUBLES) {
-        vd rest = load_last_doubles(row.values, row.single, j, row.columns);
-        for (int limb = 0; limb < count - 1; limb++) {
-            const vd head = (rest + limbs->rounder[limb]) - limbs->rounder[limb];
-            add_to(sums + limb * stride + j, head * sign);
-            rest -= head;
+    const int64_t stride = yk_padded(shape.columns);
+    for (int64_t j = 0; j < shape.columns; j += DOUBLES) {
+        for (int limb = 0; limb < count; limb++)
+            parts[limb] = (vd)load(sums + limb * stride + j);
+        for (int i = 0; i < some->count; i++) {
+            vd rest = load_last_doubles(some->rows[i], shape.single, j, shape.columns) * some->factors[i];
+            for (int limb = 0; limb < count - 1; limb++) {
+                const vd head = (rest + limbs->rounder[limb]) - limbs->rounder[limb];
+                parts[limb] += head;
+                rest -= head;
+            }
+            parts[count - 1] += rest;
         }
-        add_to(sums + (count - 1) * stride + j, rest * sign);
+        for (int limb = 0; limb < count; limb++)
+            store(sums + limb * stride + j, (vf)parts[limb]);
     }
 }
 
-static void sums_accumulate(const yk_limbs *limbs, yk_row row, double sign, double *sums)
+/* Rounding to a limb is symmetric, so taking a row out undoes adding it. */
+static void sums_accumulate(const yk_limbs *limbs, yk_row first, bool unit, const int32_t *entries,
+                            int64_t count, double *sums)
 {
-    if (limbs->count == 1)
-        accumulate_limbs(limbs, 1, row, sign, sums);
-    else if (limbs->count == 2)
-        accumulate_limbs(limbs, 2, row, sign, sums);
-    else
-        accumulate_limbs(limbs, limbs->count, row, sign, sums);
+    for (int64_t at = 0; at < count; at += SUM_ROWS) {
+        addends some;
+        some.count = count - at < SUM_ROWS ? (int)(count - at) : SUM_ROWS;
+        for (int i = 0; i < some.count; i++) {
+            const int32_t leaves = entries[at + i] >> 31;
+            const yk_row row = yk_row_at(first, entries[at + i] ^ leaves);
+            some.rows[i] = row.values;
+            some.factors[i] = (leaves | 1) * (unit ? yk_reference_unit_factor(settle_norm(row)) : 1);
+        }
+        if (limbs->count == 1) {
+            vd one[1];
+            add_limbs(limbs, 1, &some, first, one, sums);
+        } else if (limbs->count == 2) {
+            vd two[2];
+            add_limbs(limbs, 2, &some, first, two, sums);
+        } else {
+            vd many[YK_LIMBS_MAX];
+            add_limbs(limbs, limbs->count, &some, first, many, sums);
+        }
+    }
 }
 
 /* Adds the limbs to twice a double's precision, divides, and corrects by the remainder. So the

@@ -2,6 +2,7 @@
 #ifndef YK_MATH_BODY_TABLE_H
 #define YK_MATH_BODY_TABLE_H
 
+#include "math/body/nearest.h"
 #include "math/body/pack.h"
 #include "math/body/product.h"
 #include "math/body/select.h"
@@ -23,6 +24,7 @@ const yk_kernels LEVEL_TABLE = {
     .hits = product_hits,
     .bounds = product_bounds,
     .pairs = product_pairs,
+    .nearest_two = nearest_two,
     .least_root = select_least_root,
     .least = select_least,
     .two_least = select_two_least,

@@ -43,6 +43,21 @@ INLINE float sum_lanes(vf value)
     return vaddvq_f32(value);
 }
 
+INLINE vf root(vf value)
+{
+    return vsqrtq_f32(value);
+}
+
+INLINE vf zip_low(vf a, vf b)
+{
+    return vzip1q_f32(a, b);
+}
+
+INLINE vf zip_high(vf a, vf b)
+{
+    return vzip2q_f32(a, b);
+}
+
 INLINE vi nearest(vf value)
 {
     return vcvtnq_s32_f32(value);

@@ -44,6 +44,22 @@ INLINE float sum_lanes(vf value)
     return (value[0] + value[2]) + (value[1] + value[3]);
 }
 
+INLINE vf root(vf value)
+{
+    return (vf){sqrtf(value[0]), sqrtf(value[1]), sqrtf(value[2]), sqrtf(value[3])};
+}
+
+/* The first, or the second, halves of two vectors, a lane of each in turn. */
+INLINE vf zip_low(vf a, vf b)
+{
+    return (vf){a[0], b[0], a[1], b[1]};
+}
+
+INLINE vf zip_high(vf a, vf b)
+{
+    return (vf){a[2], b[2], a[3], b[3]};
+}
+
 /* The nearest integers, for magnitudes up to 2^22. */
 INLINE vi nearest(vf value)
 {

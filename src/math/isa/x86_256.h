@@ -44,6 +44,21 @@ INLINE float sum_lanes(vf value)
     return half[0] + half[1];
 }
 
+INLINE vf root(vf value)
+{
+    return _mm256_sqrt_ps(value);
+}
+
+INLINE vf zip_low(vf a, vf b)
+{
+    return _mm256_permute2f128_ps(_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b), 0x20);
+}
+
+INLINE vf zip_high(vf a, vf b)
+{
+    return _mm256_permute2f128_ps(_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b), 0x31);
+}
+
 INLINE vi nearest(vf value)
 {
     return (vi)_mm256_cvtps_epi32(value);
