@@ -84,10 +84,8 @@ typedef struct yk_kernels {
     void (*bounds)(const yk_product *product, const int32_t *list, int64_t count, float *lowers,
                    int64_t stride);
 
-    /* Writes at lowers[r] the lower bound of each listed row r and row partners[r] of `others`,
-     * which are packed for lanes. */
-    void (*pairs)(const yk_layout *layout, const void *rows, const void *others,
-                  const int32_t *partners, const int32_t *list, int64_t count, float *lowers);
+    /* The lower bound of a row and another that is packed for lanes. Not in the absolute form. */
+    float (*pair)(const yk_layout *layout, const yk_packed *row, const yk_packed *other);
 
     /* Finds which of `others` has the least lower bound for each listed row. Not in int8. `strips`
      * is room for a panel. */

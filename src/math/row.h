@@ -40,7 +40,7 @@ static inline double yk_row_value(yk_row row, int64_t column)
 /* Starts fetching the head of a range that is about to be read; the hardware follows on. */
 static inline void yk_prefetch(const void *data, size_t bytes)
 {
-    for (size_t at = 0; at < bytes && at < 1024; at += 64)
+    for (size_t at = 0; at < bytes && at < 4096; at += 64)
         __builtin_prefetch((const char *)data + at);
 }
 

@@ -117,13 +117,11 @@ static void assert_bounds_hold(const screened *s)
     }
     if (s->frame.form == YK_FORM_ABSOLUTE)
         return;
-    int32_t partners[ROWS];
-    float lowers[ROWS];
-    for (int32_t row = 0; row < ROWS; row++)
-        partners[row] = row * 7 % OTHERS;
-    s->kernels->pairs(&s->layout, s->packed, s->packed_others, partners, s->list, ROWS, lowers);
-    for (int64_t row = 0; row < ROWS; row++)
-        assert_encloses(s, lowers[row], row, partners[row]);
+    for (int64_t row = 0; row < OTHERS; row++) {
+        const float lower = s->kernels->pair(&s->layout, yk_packed_at(&s->layout, s->packed, row),
+                                             yk_packed_at(&s->layout, s->packed_others, row));
+        assert_encloses(s, lower, row, row);
+    }
 }
 
 static void assert_hits_are_the_bounds_within_limits(const screened *s)

@@ -16,6 +16,8 @@ static size_t lay_out(const yk_centers *centers, int64_t rows, yk_chunk *chunk, 
     YK_TAKE(&arena, chunk->list, count + YK_LIST_SLACK);
     YK_TAKE(&arena, chunk->leaders, count);
     YK_TAKE(&arena, chunk->slots, centers->slots + YK_LIST_SLACK);
+    YK_TAKE(&arena, chunk->candidates, centers->k);
+    chunk->fine_row = yk_arena_take(&arena, 1, centers->fine_layout.row_bytes);
     YK_TAKE(&arena, chunk->touched, centers->group_count);
     if (yk_centers_are_few(centers->k, centers->points->columns)) {
         YK_TAKE(&arena, chunk->nearest.winners, count + YK_PANEL);
@@ -57,13 +59,14 @@ static void tighten(yk_chunk *chunk, int64_t count)
     const yk_layout layout = chunk->points->layout;
     const void *centers = chunk->centers->packed;
     const yk_assignment now = chunk->now;
-    chunk->kernels->pairs(&layout, chunk->packed, centers, now.labels, chunk->list, count,
-                          chunk->own_lowers);
     for (int64_t i = 0; i < count; i++) {
+        if (i + 6 < count)
+            yk_prefetch(yk_packed_at(&layout, chunk->packed, chunk->list[i + 6]), layout.row_bytes);
         const int32_t row = chunk->list[i];
-        const float square = yk_upper_bound(&frame, chunk->own_lowers[row],
-                                            yk_packed_at(&layout, chunk->packed, row),
-                                            yk_packed_at(&layout, centers, now.labels[row]));
+        const yk_packed *packed = yk_packed_at(&layout, chunk->packed, row);
+        const yk_packed *own = yk_packed_at(&layout, centers, now.labels[row]);
+        chunk->own_lowers[row] = chunk->kernels->pair(&layout, packed, own);
+        const float square = yk_upper_bound(&frame, chunk->own_lowers[row], packed, own);
         const float upper = sqrtf(square) * YK_ROUND_UP;
         now.uppers[row] = upper < now.uppers[row] ? upper : now.uppers[row];
     }

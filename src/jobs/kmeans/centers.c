@@ -29,7 +29,7 @@ int64_t yk_centers_group_count(int64_t k, int64_t columns)
 
 size_t yk_centers_bytes(int64_t k, int64_t columns)
 {
-    return yk_size_mul((size_t)k, (size_t)columns * 16 + 64);
+    return yk_size_mul((size_t)k, (size_t)columns * 20 + 64);
 }
 
 static size_t lay_out(yk_centers *centers, int64_t k, void *memory)
@@ -42,6 +42,10 @@ static size_t lay_out(yk_centers *centers, int64_t k, void *memory)
     YK_TAKE(&arena, centers->slot_of, k);
     YK_TAKE(&arena, centers->center_at, k);
     YK_TAKE(&arena, centers->groups, yk_ceil_div(k, YK_STRIP));
+    if (points->columns > YK_NARROW_COLUMNS) {
+        centers->fine_layout = yk_layout_of(&points->frame, YK_FLOAT32);
+        centers->fine = yk_arena_take(&arena, k, centers->fine_layout.row_bytes);
+    }
     return arena.used;
 }
 
@@ -121,6 +125,16 @@ static bool move_center(const refresh *r, int32_t center, double *next)
     return true;
 }
 
+static void pack_center(const yk_centers *centers, int32_t center, const yk_layout *layout,
+                        float *work, void *packed)
+{
+    yk_frame frame = centers->points->frame;
+    frame.unit = false; /* centres are used as they are */
+    const yk_row row = yk_row_of_doubles(yk_center_values(centers, center), frame.columns);
+    centers->points->kernels->pack(&frame, layout, YK_SIDE_LANES, row, 1, work,
+                                   (char *)packed + (size_t)center * layout->row_bytes);
+}
+
 static void set_ladder(yk_group *group, const ranked *order)
 {
     const int64_t strips = yk_ceil_div(group->members, YK_STRIP);
@@ -144,18 +158,16 @@ static yk_status refresh_group(void *context, yk_task *task, int64_t term)
     const yk_points *points = centers->points;
     const yk_layout *layout = &points->layout;
     yk_group *group = &centers->groups[term];
-    yk_frame frame = points->frame;
-    frame.unit = false; /* centres are used as they are */
     refresh_scratch scratch;
     lay_out_scratch(centers, &scratch, yk_task_scratch(task));
 
     for (int64_t i = 0; i < group->members; i++) {
         const int32_t center = centers->center_at[group->first_slot + i];
-        if (!r->mover || move_center(r, center, scratch.values))
-            points->kernels->pack(
-                &frame, layout, YK_SIDE_LANES,
-                yk_row_of_doubles(yk_center_values(centers, center), frame.columns), 1,
-                scratch.work, (char *)centers->packed + (size_t)center * layout->row_bytes);
+        if (!r->mover || move_center(r, center, scratch.values)) {
+            pack_center(centers, center, layout, scratch.work, centers->packed);
+            if (centers->fine)
+                pack_center(centers, center, &centers->fine_layout, scratch.work, centers->fine);
+        }
         scratch.order[i] = (ranked){.drift = centers->drifts[center], .center = center};
     }
     qsort(scratch.order, (size_t)group->members, sizeof *scratch.order, farthest_first);

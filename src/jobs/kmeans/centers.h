@@ -35,6 +35,10 @@ typedef struct yk_centers {
     int32_t *center_at; /* per slot */
     yk_group *groups;
     void *packed; /* per centre */
+    /* For wide rows, the centres in float32 too: a second screen for the first one's candidates,
+     * at a fraction of the cost of exact distances. Otherwise NULL. */
+    void *fine;
+    yk_layout fine_layout;
     yk_block *strips;
 } yk_centers;
 

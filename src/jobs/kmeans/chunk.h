@@ -4,6 +4,11 @@
 
 #include "jobs/kmeans/assign.h"
 
+typedef struct yk_candidate {
+    int32_t center;
+    float *lower;
+} yk_candidate;
+
 /* Rows are numbered within the chunk. "Lowers" bound squared distances in the frame. */
 typedef struct yk_chunk {
     const yk_centers *centers;
@@ -16,15 +21,17 @@ typedef struct yk_chunk {
     yk_assignment now;
     const float *old_bounds; /* NULL if the rows had no centre, and their labels are -1 */
     yk_movers *movers;
-    int64_t wasted; /* exact distances to centres that lost */
+    int64_t wasted; /* candidates that the screen left and that lost */
 
     float *lowers;     /* count × slots, where screened; infinite for the row's own centre */
     float *own_lowers; /* for the rows that were screened */
     uint8_t *rungs;    /* group_count × count: how far a row screened a group, if it did */
     int32_t *list;     /* count rows */
-    int32_t *slots;    /* a row's candidates */
-    int32_t *touched;  /* their groups */
-    int32_t *leaders;  /* for each doubtful row, the slot with the least lower bound */
+    int32_t *slots;    /* within one group */
+    yk_candidate *candidates; /* of one row */
+    int32_t *touched;         /* their groups */
+    yk_packed *fine_row;
+    int32_t *leaders;   /* for each doubtful row, the slot with the least lower bound */
     yk_nearest nearest; /* where the centres are few */
     void *panel;
 } yk_chunk;

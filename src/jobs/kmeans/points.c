@@ -43,9 +43,9 @@ yk_status yk_points_open(yk_runtime *runtime, const yk_dataset *dataset, bool sp
                       .spherical = spherical,
                       .state_bytes = state_bytes};
     YK_TRY(yk_rows_frame(made.memory, dataset, YK_FORM_SQUARES, spherical, &made.frame));
-    const yk_precision wanted = made.columns <= FLOAT32_COLUMNS ? YK_FLOAT32
+    const yk_precision wanted = made.columns <= FLOAT32_COLUMNS     ? YK_FLOAT32
                                 : made.columns <= YK_NARROW_COLUMNS ? YK_INT16
-                                                                : YK_INT8;
+                                                                    : YK_INT8;
     made.layout = yk_layout_of(&made.frame, yk_precision_from(made.kernels, wanted));
 
     const int64_t share = made.rows / ((int64_t)yk_runtime_lanes(runtime) * PIECES_PER_LANE);

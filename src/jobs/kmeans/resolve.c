@@ -1,6 +1,8 @@
 /* Decides rows that may belong to another centre: by the screen's upper bounds where those leave
- * one candidate, and by exact distances where they leave more. */
+ * one candidate, then by a float32 screen of those candidates, and last by exact distances. */
 #include "jobs/kmeans/chunk.h"
+
+#include <float.h>
 
 static float root_below(float square)
 {
@@ -85,74 +87,116 @@ static bool win_by_screen(yk_chunk *chunk, int32_t row, int32_t *leader)
     return true;
 }
 
+/* The centres that a row's screen left in the running. */
 typedef struct contest {
-    yk_row row;
-    double units; /* turns a squared distance into the frame's */
-    double best;
-    float limit; /* `best`, in the frame */
-    int32_t winner;
+    int32_t row;
+    int64_t count;   /* of the chunk's `candidates` */
+    int64_t touched; /* of the chunk's groups in `touched` */
+    float limit;     /* at least the winner's squared distance */
 } contest;
 
-/* Computes a candidate's exact distance unless it is already beaten, and tightens its bound. */
-static void enter(yk_chunk *chunk, contest *c, int32_t center, float *lower)
+/* The leader comes first, since it is the most likely to lower the limit. */
+static contest open_contest(yk_chunk *chunk, int32_t row, int32_t leader)
 {
-    if (*lower > c->limit)
-        return;
-    const double distance =
-        chunk->kernels->squared(yk_center_values(chunk->centers, center), c->row);
-    *lower = yk_float_below(distance * c->units);
-    chunk->wasted += c->winner >= 0;
-    if (distance < c->best || (distance == c->best && center < c->winner)) {
-        c->best = distance;
-        c->limit = yk_float_above(distance * c->units);
-        c->winner = center;
+    const yk_centers *centers = chunk->centers;
+    const float upper = chunk->now.uppers[row];
+    float *lowers = chunk->lowers + row * centers->slots;
+    contest c = {.row = row, .limit = upper * upper * YK_ROUND_UP};
+    chunk->candidates[c.count++] = (yk_candidate){centers->center_at[leader], &lowers[leader]};
+    if (chunk->old_bounds)
+        chunk->candidates[c.count++] =
+            (yk_candidate){chunk->now.labels[row], &chunk->own_lowers[row]};
+    for (int64_t g = 0; g < centers->group_count; g++) {
+        chunk->touched[c.touched] = (int32_t)g;
+        c.touched += *bound_of(chunk, g, row) <= upper;
     }
+    /* Infinite bounds are those of empty lanes, and of the row's own centre. */
+    const float finite_limit = c.limit < FLT_MAX ? c.limit : FLT_MAX;
+    for (int64_t i = 0; i < c.touched; i++) {
+        const screened part = screened_part(chunk, chunk->touched[i], row);
+        const int64_t found =
+            chunk->kernels->within(part.lowers, part.width, finite_limit, chunk->slots);
+        for (int64_t j = 0; j < found; j++) {
+            const int64_t slot = part.lowers - lowers + chunk->slots[j];
+            if (slot != leader)
+                chunk->candidates[c.count++] =
+                    (yk_candidate){centers->center_at[slot], &lowers[slot]};
+        }
+    }
+    return c;
+}
+
+static void drop_beaten(yk_chunk *chunk, contest *c)
+{
+    int64_t kept = 0;
+    for (int64_t i = 0; i < c->count; i++) {
+        chunk->candidates[kept] = chunk->candidates[i];
+        kept += *chunk->candidates[i].lower <= c->limit;
+    }
+    c->count = kept;
+}
+
+static void screen_finely(yk_chunk *chunk, contest *c)
+{
+    const yk_frame *frame = &chunk->points->frame;
+    const yk_layout *layout = &chunk->centers->fine_layout;
+    chunk->kernels->pack(frame, layout, YK_SIDE_ROWS,
+                         yk_row_at(chunk->visit->rows, chunk->first + c->row), 1,
+                         chunk->visit->work, chunk->fine_row);
+    for (int64_t i = 0; i < c->count; i++) {
+        const yk_candidate candidate = chunk->candidates[i];
+        if (*candidate.lower > c->limit)
+            continue;
+        const yk_packed *center = yk_packed_at(layout, chunk->centers->fine, candidate.center);
+        const float lower = chunk->kernels->pair(layout, chunk->fine_row, center);
+        const float upper = yk_upper_bound(frame, lower, chunk->fine_row, center);
+        *candidate.lower = lower > *candidate.lower ? lower : *candidate.lower;
+        c->limit = upper < c->limit ? upper : c->limit;
+        chunk->wasted += i > 0;
+    }
+    drop_beaten(chunk, c);
+}
+
+static int32_t win_exactly(yk_chunk *chunk, contest *c)
+{
+    const double units = chunk->points->frame.scale * chunk->points->frame.scale;
+    const yk_row row = yk_visit_row(chunk->visit, chunk->first + c->row);
+    double best = INFINITY;
+    int32_t winner = -1;
+    for (int64_t i = 0; i < c->count; i++) {
+        const yk_candidate candidate = chunk->candidates[i];
+        if (*candidate.lower > c->limit)
+            continue;
+        const double distance =
+            chunk->kernels->squared(yk_center_values(chunk->centers, candidate.center), row);
+        *candidate.lower = yk_float_below(distance * units);
+        chunk->wasted += winner >= 0;
+        if (distance < best || (distance == best && candidate.center < winner)) {
+            best = distance;
+            winner = candidate.center;
+            c->limit = yk_float_above(distance * units);
+        }
+    }
+    return winner;
 }
 
 static void settle(yk_chunk *chunk, int32_t row, int32_t leader)
 {
     const yk_centers *centers = chunk->centers;
-    const double scale = chunk->points->frame.scale;
-    float *lowers = chunk->lowers + row * centers->slots;
-    const int32_t own = chunk->now.labels[row];
-    const float upper = chunk->now.uppers[row];
-    contest c = {.row = yk_visit_row(chunk->visit, chunk->first + row),
-                 .units = scale * scale,
-                 .best = INFINITY,
-                 .limit = INFINITY,
-                 .winner = -1};
-    if (own >= 0 && chunk->own_lowers[row] <= lowers[leader])
-        enter(chunk, &c, own, &chunk->own_lowers[row]);
-    const bool own_entered = c.winner >= 0;
-    enter(chunk, &c, centers->center_at[leader], &lowers[leader]);
-    if (own >= 0 && !own_entered)
-        enter(chunk, &c, own, &chunk->own_lowers[row]);
+    contest c = open_contest(chunk, row, leader);
+    if (centers->fine && chunk->points->layout.precision != YK_FLOAT32)
+        screen_finely(chunk, &c);
+    const int32_t winner = c.count == 1 ? chunk->candidates[0].center : win_exactly(chunk, &c);
 
-    int64_t touched = 0;
-    for (int64_t g = 0; g < centers->group_count; g++) {
-        chunk->touched[touched] = (int32_t)g;
-        touched += *bound_of(chunk, g, row) <= upper;
-    }
-    for (int64_t i = 0; i < touched; i++) {
-        const screened part = screened_part(chunk, chunk->touched[i], row);
-        const int64_t found =
-            chunk->kernels->within(part.lowers, part.width, c.limit, chunk->slots);
-        for (int64_t j = 0; j < found; j++) {
-            const int64_t slot = part.lowers - lowers + chunk->slots[j];
-            /* An infinite limit also lets empty lanes and the row's own centre through. */
-            if (slot != leader && lowers[slot] < INFINITY)
-                enter(chunk, &c, centers->center_at[slot], &lowers[slot]);
-        }
-    }
-
-    lowers[centers->slot_of[c.winner]] = INFINITY;
-    for (int64_t i = 0; i < touched; i++) {
+    /* The candidates' bounds are tighter now, and the winner's no longer counts. */
+    chunk->lowers[row * centers->slots + centers->slot_of[winner]] = INFINITY;
+    for (int64_t i = 0; i < c.touched; i++) {
         const screened part = screened_part(chunk, chunk->touched[i], row);
         const float bound = root_below(chunk->kernels->least(part.lowers, part.width));
         *bound_of(chunk, chunk->touched[i], row) = bound < part.rest ? bound : part.rest;
     }
     chunk->now.uppers[row] = sqrtf(c.limit) * YK_ROUND_UP;
-    relabel(chunk, row, c.winner);
+    relabel(chunk, row, winner);
 }
 
 void yk_chunk_resolve(yk_chunk *chunk, int64_t count)

@@ -54,7 +54,8 @@ static double *begin_change(yk_cluster_sums *sums, int64_t cluster)
 
 void yk_cluster_sums_add(yk_cluster_sums *sums, int64_t cluster, yk_row row, int sign)
 {
-    sums->points->kernels->accumulate(sums->limbs, row, false, &(int32_t){sign < 0 ? ~0 : 0}, 1, begin_change(sums, cluster));
+    sums->points->kernels->accumulate(sums->limbs, row, false, &(int32_t){sign < 0 ? ~0 : 0}, 1,
+                                      begin_change(sums, cluster));
     sums->counts[cluster] += sign;
 }
 
@@ -100,8 +101,8 @@ static void apply_cluster(yk_cluster_sums *sums, const yk_visit *visit, const yk
             yk_visit_prefetch(visit, later ^ (later >> 31));
             left += moves->entries[i] < 0;
         }
-        points->kernels->accumulate(sums->limbs, visit->rows, points->spherical, moves->entries + at,
-                                    count, sum);
+        points->kernels->accumulate(sums->limbs, visit->rows, points->spherical,
+                                    moves->entries + at, count, sum);
     }
     sums->counts[cluster] += end - start - 2 * left;
     pthread_mutex_unlock(&sums->locks[cluster % YK_SUM_LOCKS]);

@@ -144,7 +144,7 @@ static yk_status merge(void *context, yk_task *task, int64_t term)
     if (sweep->progress.stage) {
         yk_progress progress = sweep->progress;
         progress.unit = "rows";
-        progress.done = s->rows_done += visit->piece->rows;
+        progress.done = atomic_fetch_add(&s->rows_done, visit->piece->rows) + visit->piece->rows;
         progress.total = s->points->rows;
         yk_runtime_report(s->points->runtime, &progress);
     }

@@ -85,7 +85,7 @@ static yk_status merge(void *context, yk_task *task, int64_t term)
     yk_knn_batch_merge(&s->job, &s->batch, scan.first, scan.count, found->lists);
     s->done[term] = true;
     yk_progress progress = {.stage = "searching", .unit = "pairs"};
-    progress.done = s->pairs += scan.rows * scan.count;
+    progress.done = atomic_fetch_add(&s->pairs, scan.rows * scan.count) + scan.rows * scan.count;
     if (__builtin_mul_overflow(yk_dataset_rows(s->job.base), yk_dataset_rows(s->job.queries),
                                &progress.total))
         progress.total = 0;

@@ -37,7 +37,8 @@ INLINE void fill_lanes(const yk_layout *layout, const void *rows, const int32_t 
         vf square[LANES];
         UNROLL
         for (int i = 0; i < LANES; i++) {
-            const float *from = (const float *)yk_packed_at(layout, rows, list[i < count ? i : count - 1]) + w;
+            const float *from =
+                (const float *)yk_packed_at(layout, rows, list[i < count ? i : count - 1]) + w;
             square[i] = some == LANES ? load(from) : load_part(from, some);
         }
         transpose(square);
@@ -106,14 +107,15 @@ static void nearest_two(const yk_frame *frame, const yk_layout *layout, const vo
                         const int32_t *list, int64_t count, const void *others, int64_t other_count,
                         void *strips, const yk_nearest *found)
 {
-    const tile_run run = {.layout = *layout, .rows = others, .strips = strips, .count = other_count};
+    const tile_run run = {
+        .layout = *layout, .rows = others, .strips = strips, .count = other_count};
     for (int64_t at = 0; at < count; at += TILE_LANES) {
         vf first[TILE_VECTORS];
         vf second[TILE_VECTORS];
         for (int64_t v = 0; v < TILE_VECTORS; v++) {
             const int64_t start = at + v * LANES < count ? at + v * LANES : at;
-            fill_lanes(&run.layout, rows, list + start, count - start, (yk_strip *)tile_strip(&run, v),
-                       v % STRIP_VECTORS * LANES);
+            fill_lanes(&run.layout, rows, list + start, count - start,
+                       (yk_strip *)tile_strip(&run, v), v % STRIP_VECTORS * LANES);
         }
         for (int64_t i = at + TILE_LANES; i < at + 2 * TILE_LANES && i < count; i++)
             yk_prefetch(yk_packed_at(&run.layout, rows, list[i]), run.layout.row_bytes);

@@ -17,7 +17,7 @@ typedef struct row_size {
 } row_size;
 
 /* Writes the row as it stands in the frame, and zeros up to a whole vector. */
-INLINE row_size frame_row(const yk_frame *frame, yk_row row, float *framed)
+INLINE row_size frame_row(const yk_frame *frame, yk_row row, size_t ahead, float *framed)
 {
     const int64_t columns = row.columns;
     const float *center = frame->center;
@@ -41,7 +41,7 @@ INLINE row_size frame_row(const yk_frame *frame, yk_row row, float *framed)
     for (int64_t j = 0; j < columns; j += LANES) {
         vf y = j + LANES <= columns ? load(values + j) : load_part(values + j, columns - j);
         if (direct) {
-            __builtin_prefetch((const char *)(values + j) + 4096);
+            __builtin_prefetch((const char *)(values + j) + ahead);
             y = madd(y, factor, -load(center + j));
         }
         store(framed + j, y);
@@ -81,11 +81,11 @@ INLINE void copy_words(const float *framed, int64_t count, float *words)
 }
 
 INLINE bool pack_row(const yk_frame *frame, const yk_layout *layout, yk_side side, yk_row row,
-                     float *framed, yk_packed *packed)
+                     size_t ahead, float *framed, yk_packed *packed)
 {
     char *words = (char *)(packed + 1);
     const int64_t bytes = layout->words * 4;
-    const row_size size = frame_row(frame, row, framed);
+    const row_size size = frame_row(frame, row, ahead, framed);
     if (!(size.norm < LARGEST_NORM) || row.columns > WIDEST_ROW) {
         *packed = (yk_packed){.low = YK_LOW_WILD};
         memset(words, 0, (size_t)bytes);
@@ -122,9 +122,10 @@ static bool pack_rows(const yk_frame *frame, const yk_layout *layout, yk_side si
     /* Copies, which the stores below cannot alias. */
     const yk_frame own_frame = *frame;
     const yk_layout own_layout = *layout;
+    const size_t ahead = count > 1 ? 4096 : 0; /* how far past each load to start fetching */
     bool wild = false;
     for (int64_t i = 0; i < count; i++) {
-        wild |= pack_row(&own_frame, &own_layout, side, yk_row_at(first, i), work,
+        wild |= pack_row(&own_frame, &own_layout, side, yk_row_at(first, i), ahead, work,
                          (yk_packed *)((char *)packed + (size_t)i * own_layout.row_bytes));
     }
     return wild;

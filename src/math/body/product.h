@@ -210,45 +210,52 @@ static void product_bounds(const yk_product *product, const int32_t *list, int64
     run_product(false, product, &run);
 }
 
+#define PAIR_CHAINS ((int64_t)4) /* sums in flight, so that each need not wait for the last */
+
+INLINE vi pair_step(tile_kind kind, vi sum, vf row, vf other)
+{
+    if (kind == TILE_INT8 && ROW_BIAS)
+        sum = (vi)((vu)sum - (vu)dot8((vi){0}, (vi)(ROW_BIAS * 0x01010101U + (vu){0}), (vi)other));
+    return tile_step(kind, sum, (vi)row, (vi)other);
+}
+
 /* The lower bound of one pair, with its words across the lanes. */
 INLINE float pair_bound(tile_kind kind, int64_t words, const yk_packed *row, const yk_packed *other)
 {
     const float *a = (const float *)(row + 1);
     const float *b = (const float *)(other + 1);
-    vi sums = {0};
-    vi biases = {0};
-    for (int64_t w = 0; w < words; w += LANES) {
-        const bool whole = w + LANES <= words;
-        const vi lanes = (vi)(whole ? load(b + w) : load_part(b + w, words - w));
-        sums =
-            tile_step(kind, sums, (vi)(whole ? load(a + w) : load_part(a + w, words - w)), lanes);
-        if (kind == TILE_INT8 && ROW_BIAS)
-            biases = dot8(biases, (vi)(ROW_BIAS * 0x01010101U + (vu){0}), lanes);
+    vi parts[PAIR_CHAINS] = {{0}};
+    int64_t w = 0;
+    for (; w + PAIR_CHAINS * LANES <= words; w += PAIR_CHAINS * LANES) {
+        UNROLL
+        for (int64_t i = 0; i < PAIR_CHAINS; i++)
+            parts[i] = pair_step(kind, parts[i], load(a + w + i * LANES), load(b + w + i * LANES));
     }
+    for (; w + LANES <= words; w += LANES)
+        parts[0] = pair_step(kind, parts[0], load(a + w), load(b + w));
+    if (w < words)
+        parts[1] =
+            pair_step(kind, parts[1], load_part(a + w, words - w), load_part(b + w, words - w));
     const float low = row->low + other->low;
     if (kind == TILE_FLOAT32)
-        return low - 2 * sum_lanes((vf)sums);
-    const vu unbiased = (vu)sums - (vu)biases;
+        return low - 2 * sum_lanes(((vf)parts[0] + (vf)parts[1]) + ((vf)parts[2] + (vf)parts[3]));
+    const vu sums = ((vu)parts[0] + (vu)parts[1]) + ((vu)parts[2] + (vu)parts[3]);
     uint32_t product = 0;
     for (int lane = 0; lane < LANES; lane++)
-        product += unbiased[lane];
+        product += sums[lane];
     return low - 2 * (row->error * other->reach + row->reach * other->error) -
            2 * other->step * (row->step * (float)(int32_t)product);
 }
 
-static void product_pairs(const yk_layout *layout, const void *rows, const void *others,
-                          const int32_t *partners, const int32_t *list, int64_t count,
-                          float *lowers)
+static float product_pair(const yk_layout *layout, const yk_packed *row, const yk_packed *other)
 {
-    for (int64_t i = 0; i < count; i++) {
-        if (i + 4 < count)
-            yk_prefetch(yk_packed_at(layout, rows, list[i + 4]), layout->row_bytes);
-        const yk_packed *row = yk_packed_at(layout, rows, list[i]);
-        const yk_packed *other = yk_packed_at(layout, others, partners[list[i]]);
-        lowers[list[i]] =
-            layout->precision == YK_INT8    ? pair_bound(TILE_INT8, layout->words, row, other)
-            : layout->precision == YK_INT16 ? pair_bound(TILE_INT16, layout->words, row, other)
-                                            : pair_bound(TILE_FLOAT32, layout->words, row, other);
+    switch (layout->precision) {
+    case YK_INT8:
+        return pair_bound(TILE_INT8, layout->words, row, other);
+    case YK_INT16:
+        return pair_bound(TILE_INT16, layout->words, row, other);
+    default:
+        return pair_bound(TILE_FLOAT32, layout->words, row, other);
     }
 }
 

@@ -49,15 +49,16 @@ typedef struct addends {
 } addends;
 
 /* `parts` is room for the limbs, which stays in registers where their number is a constant. */
-INLINE void add_limbs(const yk_limbs *limbs, int count, const addends *some, yk_row shape, vd *parts,
-                      double *sums)
+INLINE void add_limbs(const yk_limbs *limbs, int count, const addends *some, yk_row shape,
+                      vd *parts, double *sums)
 {
     const int64_t stride = yk_padded(shape.columns);
     for (int64_t j = 0; j < shape.columns; j += DOUBLES) {
         for (int limb = 0; limb < count; limb++)
             parts[limb] = (vd)load(sums + limb * stride + j);
         for (int i = 0; i < some->count; i++) {
-            vd rest = load_last_doubles(some->rows[i], shape.single, j, shape.columns) * some->factors[i];
+            vd rest =
+                load_last_doubles(some->rows[i], shape.single, j, shape.columns) * some->factors[i];
             for (int limb = 0; limb < count - 1; limb++) {
                 const vd head = (rest + limbs->rounder[limb]) - limbs->rounder[limb];
                 parts[limb] += head;
@@ -81,7 +82,8 @@ static void sums_accumulate(const yk_limbs *limbs, yk_row first, bool unit, cons
             const int32_t leaves = entries[at + i] >> 31;
             const yk_row row = yk_row_at(first, entries[at + i] ^ leaves);
             some.rows[i] = row.values;
-            some.factors[i] = (leaves | 1) * (unit ? yk_reference_unit_factor(settle_norm(row)) : 1);
+            some.factors[i] =
+                (leaves | 1) * (unit ? yk_reference_unit_factor(settle_norm(row)) : 1);
         }
         if (limbs->count == 1) {
             vd one[1];

@@ -49,13 +49,13 @@ INLINE vf root(vf value)
 INLINE vf zip_low(vf a, vf b)
 {
     const vi order = {0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23};
- return _mm512_permutex2var_ps(a, (__m512i)order, b);
+    return _mm512_permutex2var_ps(a, (__m512i)order, b);
 }
 
 INLINE vf zip_high(vf a, vf b)
 {
     const vi order = {8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31};
- return _mm512_permutex2var_ps(a, (__m512i)order, b);
+    return _mm512_permutex2var_ps(a, (__m512i)order, b);
 }
 
 INLINE vi nearest(vf value)

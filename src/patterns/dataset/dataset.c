@@ -25,13 +25,10 @@ int64_t yk_dataset_block_rows(yk_runtime *runtime, size_t row_bytes)
     return yk_clamp((int64_t)rows, 1, YK_MAX_BLOCK_ROWS);
 }
 
-int64_t yk_dataset_cut_rows(yk_runtime *runtime, int64_t rows, int64_t row_bytes, int64_t parts)
+int64_t yk_dataset_cut_rows(yk_runtime *runtime, int64_t rows, int64_t row_bytes)
 {
-    const int64_t blocks =
-        yk_ceil_div((int64_t)YK_BLOCKS_PER_LANE * yk_runtime_lanes(runtime), parts);
-    const int64_t fine =
-        yk_max(yk_ceil_div(rows, blocks), yk_ceil_div(YK_MIN_BLOCK_BYTES, row_bytes));
-    return yk_min(fine, yk_dataset_block_rows(runtime, (size_t)row_bytes));
+    const int64_t blocks = yk_ceil_div(rows, yk_dataset_block_rows(runtime, (size_t)row_bytes));
+    return yk_ceil_div(rows, yk_max(blocks, 1));
 }
 
 yk_status yk_dataset_new(yk_runtime *runtime, const char *name, yk_dataset **dataset)
@@ -109,7 +106,7 @@ yk_status yk_dataset_borrow(yk_runtime *runtime, const void *values, yk_block_ty
         yk_size_mul(yk_size_mul((size_t)rows, (size_t)columns), size) > PTRDIFF_MAX)
         return YK_FAIL(YK_EINVAL, "the array must be aligned floats or doubles that fit in memory");
     const int64_t row_bytes = columns * (int64_t)size;
-    const int64_t step = yk_dataset_cut_rows(runtime, rows, row_bytes, 1);
+    const int64_t step = yk_dataset_cut_rows(runtime, rows, row_bytes);
     yk_dataset *made;
     YK_TRY(yk_dataset_new(runtime, "the array", &made));
     yk_status status = YK_OK;

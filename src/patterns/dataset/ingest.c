@@ -85,8 +85,8 @@ static yk_series *series_of(yk_dataset *dataset, int part)
 static yk_status add_lazy_part(yk_dataset *dataset, const yk_shard *shard, int part, yk_slice slice)
 {
     const int64_t rows = shard->input.rows;
-    const int64_t step = yk_dataset_cut_rows(
-        dataset->runtime, rows, slice.columns * yk_value_size(slice.type), dataset->shard_count);
+    const int64_t step =
+        yk_dataset_cut_rows(dataset->runtime, rows, slice.columns * yk_value_size(slice.type));
     for (; slice.first_row < rows; slice.first_row += step) {
         slice.rows = yk_min(step, rows - slice.first_row);
         yk_piece piece = {.type = slice.type,

@@ -7,7 +7,7 @@
 #include "yoke/sum.h"
 
 #define YK_MAX_BLOCK_ROWS 65536
-#define YK_BLOCKS_PER_LANE 4           /* small input is cut finer, to give each lane this many */
+#define YK_BLOCKS_PER_LANE 4           /* small text is cut finer, to give each lane this many */
 #define YK_MIN_BLOCK_BYTES (256 << 10) /* but no finer than this */
 
 /* One block of a series. A block of text is rows + 1 offsets, as uint32_t, and then the strings
@@ -58,8 +58,9 @@ yk_status yk_dataset_new(yk_runtime *runtime, const char *name, yk_dataset **dat
 /* Gives `made` to the caller on YK_OK, and otherwise closes it. */
 yk_status yk_dataset_hand_over(yk_status status, yk_dataset *made, yk_dataset **dataset);
 int64_t yk_dataset_block_bytes(yk_runtime *runtime);
-/* The rows in each block of an array that is one of `parts`. */
-int64_t yk_dataset_cut_rows(yk_runtime *runtime, int64_t rows, int64_t row_bytes, int64_t parts);
+/* The rows in each block of an array that is cut evenly. Jobs that want smaller tasks take a part
+ * of a block. */
+int64_t yk_dataset_cut_rows(yk_runtime *runtime, int64_t rows, int64_t row_bytes);
 const yk_shard *yk_dataset_shard_of(const yk_dataset *dataset, int64_t source_row);
 
 /* series.c */
