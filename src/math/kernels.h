@@ -72,7 +72,7 @@ typedef struct yk_kernels {
     void (*widen)(yk_row row, bool unit, double *values);
 
     /* Packs `count` rows, and tells whether any is wild, as one with a bad value always is.
-     * `work` holds yk_padded(columns) floats. */
+     * `work` holds yk_pack_work(columns) floats. */
     bool (*pack)(const yk_frame *frame, const yk_layout *layout, yk_side side, yk_row first,
                  int64_t count, float *work, void *packed);
 
@@ -133,6 +133,11 @@ typedef struct yk_kernels {
     void (*mean)(const yk_limbs *limbs, const double *sums, int64_t columns, int64_t count,
                  double *means);
 } yk_kernels;
+
+static inline int64_t yk_pack_work(int64_t columns)
+{
+    return columns < 2048 ? 2048 : yk_padded(columns);
+}
 
 /* What is left of a lower bound on a distance after one end has moved by at most `drift`. */
 static inline float yk_aged(float bound, float drift)

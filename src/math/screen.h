@@ -39,7 +39,7 @@ typedef struct yk_packed {
     float step;
     float low;   /* the row's own term of a lower bound */
     float reach; /* at least the length of the row, and of step × words */
-    float error; /* at least the distance between the two */
+    float error; /* in int8, at least the distance between the two; otherwise in the guard */
 } yk_packed;
 
 /* The `low` of a row that the frame cannot hold. No bound rules it out, or is derived from it. */

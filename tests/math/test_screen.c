@@ -43,7 +43,7 @@ static void screen(screened *s, yk_form form, bool unit, yk_precision precision)
 {
     const int64_t columns = s->rows.columns;
     float *center = allocate((size_t)yk_padded(columns), sizeof(float));
-    float *work = allocate((size_t)yk_padded(columns), sizeof(float));
+    float *work = allocate((size_t)yk_pack_work(columns), sizeof(float));
     double *sample = sample_widened(s->rows, ROWS / 2);
     s->frame = yk_frame_fit(form, unit, sample, ROWS / 2, columns, center);
     s->layout = yk_layout_of(&s->frame, precision);

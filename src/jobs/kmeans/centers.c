@@ -91,7 +91,7 @@ static size_t lay_out_scratch(const yk_centers *centers, refresh_scratch *scratc
 {
     yk_arena arena = {.memory = memory};
     YK_TAKE(&arena, scratch->values, centers->points->columns);
-    YK_TAKE(&arena, scratch->work, yk_padded(centers->points->columns));
+    YK_TAKE(&arena, scratch->work, yk_pack_work(centers->points->columns));
     YK_TAKE(&arena, scratch->order, centers->group_slots);
     return arena.used;
 }

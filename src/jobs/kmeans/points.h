@@ -67,7 +67,7 @@ typedef struct yk_visit {
     const void *state; /* NULL if the piece has none */
     const void *packed;
     void *unfilled; /* `packed`, if it is scratch that yk_visit_pack() must fill */
-    float *work;    /* yk_padded(columns) floats */
+    float *work;    /* yk_pack_work(columns) floats */
     double *row;    /* room for one row */
     void *scratch;  /* the sweep's own */
     yk_block *new_packed;

@@ -32,7 +32,7 @@ static size_t lay_out(const sweeper *s, const yk_piece *piece, yk_visit *visit, 
     const yk_sweep *sweep = s->sweep;
     yk_arena arena = {.memory = memory};
     yk_arena_take(&arena, 1, sizeof *visit);
-    YK_TAKE(&arena, visit->work, yk_padded(points->columns));
+    YK_TAKE(&arena, visit->work, yk_pack_work(points->columns));
     YK_TAKE(&arena, visit->row, points->columns);
     visit->scratch =
         yk_arena_take(&arena, 1, sweep->scratch ? sweep->scratch(sweep->context, piece) : 0);

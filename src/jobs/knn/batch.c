@@ -82,7 +82,7 @@ typedef struct packing {
 /* A term's scratch is a row of floats to work in, and then its packed rows. */
 static size_t work_bytes(const packing *pack)
 {
-    return (size_t)yk_padded(pack->job->metric.query_frame.columns) * sizeof(float);
+    return (size_t)yk_pack_work(pack->job->metric.query_frame.columns) * sizeof(float);
 }
 
 static void describe_packing(void *context, int64_t term, yk_term *needs)

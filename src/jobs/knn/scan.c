@@ -72,7 +72,7 @@ static size_t lay_out(const yk_knn_scan *scan, scanner *s, void *memory)
     yk_ranking *lists = yk_arena_take(&arena, scan->count, sizeof *lists);
     if (memory)
         *s->found = (yk_knn_found){.lists = lists};
-    YK_TAKE(&arena, s->work, yk_padded(columns));
+    YK_TAKE(&arena, s->work, yk_pack_work(columns));
     YK_TAKE(&arena, s->query, columns);
     YK_TAKE(&arena, s->list, s->capacity + YK_LIST_SLACK);
     take_ranking(&arena, &s->settled, s->capacity);

@@ -50,7 +50,6 @@ INLINE void fill_lanes(const yk_layout *layout, const void *rows, const int32_t 
     }
     store(strip->step + lane, load(strip->step + lane) * -2);
     store(strip->reach + lane, load(strip->reach + lane) * -2);
-    store(strip->error + lane, load(strip->error + lane) * -2);
 }
 
 INLINE void least_keys(tile_kind kind, const tile_run *run, vf first[TILE_VECTORS],
@@ -77,28 +76,19 @@ INLINE void least_keys(tile_kind kind, const tile_run *run, vf first[TILE_VECTOR
     }
 }
 
-INLINE vf guards(const yk_frame *frame, vf reach)
-{
-    return (frame->guard[2] * reach + frame->guard[1]) * reach + frame->guard[0];
-}
-
-/* yk_upper_bound() of each lane and its winner. A negative bound is no better than 0. */
+/* yk_upper_bound() of each lane and its winner, whose errors are 0 outside int8. A negative bound
+ * is no better than 0. */
 INLINE vf upper_of_key(const yk_frame *frame, const tile_run *run, int64_t vector, vf key)
 {
     const vi winners = (vi)key & KEY_BITS;
     vf reach;
-    vf error;
     UNROLL
     for (int lane = 0; lane < LANES; lane++) {
-        const yk_packed *other = yk_packed_at(&run->layout, run->rows, winners[lane]);
-        reach[lane] = other->reach;
-        error[lane] = other->error;
+        reach[lane] = yk_packed_at(&run->layout, run->rows, winners[lane])->reach;
     }
     const int64_t lane = vector % STRIP_VECTORS * LANES;
     const vf own_reach = load(tile_strip(run, vector)->reach + lane) * -0.5f;
-    const vf own_error = load(tile_strip(run, vector)->error + lane) * -0.5f;
-    const vf width = 4 * (own_error * reach + own_reach * error) +
-                     2 * (guards(frame, own_reach) + guards(frame, reach));
+    const vf width = 2 * (guards(frame, own_reach) + guards(frame, reach));
     const vf wild = (vf)((key < YK_LOW_WILD / 2) & (vi)splat(INFINITY));
     return greater((vf)((vi)key | KEY_BITS), wild) + width;
 }

@@ -30,18 +30,22 @@ typedef struct tile_run {
     int64_t found;
 } tile_run;
 
-INLINE vi tile_step(tile_kind kind, vi sum, vi row, vi lanes)
+/* A kind uses one of the two. With casts between them instead, gcc 12 spills the tile. */
+typedef struct tile_sum {
+    vi whole;
+    vf real;
+} tile_sum;
+
+INLINE void tile_step(tile_kind kind, tile_sum *sum, vf row, vf lanes)
 {
-    switch (kind) {
-    case TILE_INT8:
-        return dot8(sum, row, lanes);
-    case TILE_INT16:
-        return dot16(sum, row, lanes);
-    case TILE_FLOAT32:
-        return (vi)madd((vf)row, (vf)lanes, (vf)sum);
-    default:
-        return (vi)((vf)sum + magnitude((vf)row - (vf)lanes));
-    }
+    if (kind == TILE_INT8)
+        sum->whole = dot8(sum->whole, (vi)row, (vi)lanes);
+    else if (kind == TILE_INT16)
+        sum->whole = dot16(sum->whole, (vi)row, (vi)lanes);
+    else if (kind == TILE_FLOAT32)
+        sum->real = madd(row, lanes, sum->real);
+    else
+        sum->real += magnitude(row - lanes);
 }
 
 INLINE const yk_strip *tile_strip(const tile_run *run, int64_t vector)
@@ -49,23 +53,26 @@ INLINE const yk_strip *tile_strip(const tile_run *run, int64_t vector)
     return (const yk_strip *)(run->strips + vector / STRIP_VECTORS * run->layout.strip_bytes);
 }
 
-INLINE vf tile_bound(tile_kind kind, vi sum, const yk_packed *row, const yk_strip *strip,
-                     int64_t lane)
+INLINE vf tile_bound(tile_kind kind, const tile_sum *sum, const yk_packed *row,
+                     const yk_strip *strip, int64_t lane)
 {
     vf bound = load(strip->low + lane) + row->low;
     if (kind == TILE_ABSOLUTE)
-        return bound + (vf)sum;
+        return bound + sum->real;
     if (kind == TILE_FLOAT32)
-        return madd((vf)sum, splat(-2), bound);
-    bound = madd(splat(row->error), load(strip->reach + lane), bound);
-    bound = madd(splat(row->reach), load(strip->error + lane), bound);
-    return madd(__builtin_convertvector(sum, vf) * row->step, load(strip->step + lane), bound);
+        return madd(sum->real, splat(-2), bound);
+    if (kind == TILE_INT8) {
+        bound = madd(splat(row->error), load(strip->reach + lane), bound);
+        bound = madd(splat(row->reach), load(strip->error + lane), bound);
+    }
+    return madd(__builtin_convertvector(sum->whole, vf) * row->step, load(strip->step + lane),
+                bound);
 }
 
 INLINE void tile(tile_kind kind, int vectors, const tile_run *run,
                  const yk_packed *const rows[TILE_ROWS], vf bounds[TILE_ROWS][TILE_VECTORS])
 {
-    vi sums[TILE_ROWS][TILE_VECTORS];
+    tile_sum sums[TILE_ROWS][TILE_VECTORS];
     const uint32_t *lanes[TILE_VECTORS];
     UNROLL
     for (int64_t v = 0; v < vectors; v++) {
@@ -73,7 +80,8 @@ INLINE void tile(tile_kind kind, int vectors, const tile_run *run,
         lanes[v] = (const uint32_t *)(tile_strip(run, v) + 1) + lane;
         UNROLL
         for (int r = 0; r < TILE_ROWS; r++)
-            sums[r][v] = kind == TILE_INT8 ? (vi)load(tile_strip(run, v)->start + lane) : (vi){0};
+            sums[r][v] = (tile_sum){
+                .whole = kind == TILE_INT8 ? (vi)load(tile_strip(run, v)->start + lane) : (vi){0}};
     }
     const int64_t words = run->layout.words;
     int64_t w = 0;
@@ -84,15 +92,14 @@ INLINE void tile(tile_kind kind, int vectors, const tile_run *run,
             memcpy(&word, (const char *)(rows[r] + 1) + w * 4, 4);
             UNROLL
             for (int v = 0; v < vectors; v++)
-                sums[r][v] =
-                    tile_step(kind, sums[r][v], word + (vi){0}, (vi)load(lanes[v] + w * YK_STRIP));
+                tile_step(kind, &sums[r][v], (vf)(word + (vi){0}), load(lanes[v] + w * YK_STRIP));
         }
     } while (++w < words);
     UNROLL
     for (int r = 0; r < TILE_ROWS; r++) {
         UNROLL
         for (int64_t v = 0; v < vectors; v++)
-            bounds[r][v] = tile_bound(kind, sums[r][v], rows[r], tile_strip(run, v),
+            bounds[r][v] = tile_bound(kind, &sums[r][v], rows[r], tile_strip(run, v),
                                       v % STRIP_VECTORS * LANES);
     }
 }
@@ -212,11 +219,12 @@ static void product_bounds(const yk_product *product, const int32_t *list, int64
 
 #define PAIR_CHAINS ((int64_t)4) /* sums in flight, so that each need not wait for the last */
 
-INLINE vi pair_step(tile_kind kind, vi sum, vf row, vf other)
+INLINE void pair_step(tile_kind kind, tile_sum *sum, vf row, vf other)
 {
+    const vi biases = (vi)(ROW_BIAS * 0x01010101U + (vu){0});
     if (kind == TILE_INT8 && ROW_BIAS)
-        sum = (vi)((vu)sum - (vu)dot8((vi){0}, (vi)(ROW_BIAS * 0x01010101U + (vu){0}), (vi)other));
-    return tile_step(kind, sum, (vi)row, (vi)other);
+        sum->whole = (vi)((vu)sum->whole - (vu)dot8((vi){0}, biases, (vi)other));
+    tile_step(kind, sum, row, other);
 }
 
 /* The lower bound of one pair, with its words across the lanes. */
@@ -224,22 +232,23 @@ INLINE float pair_bound(tile_kind kind, int64_t words, const yk_packed *row, con
 {
     const float *a = (const float *)(row + 1);
     const float *b = (const float *)(other + 1);
-    vi parts[PAIR_CHAINS] = {{0}};
+    tile_sum parts[PAIR_CHAINS] = {{.real = {0}}};
     int64_t w = 0;
     for (; w + PAIR_CHAINS * LANES <= words; w += PAIR_CHAINS * LANES) {
         UNROLL
         for (int64_t i = 0; i < PAIR_CHAINS; i++)
-            parts[i] = pair_step(kind, parts[i], load(a + w + i * LANES), load(b + w + i * LANES));
+            pair_step(kind, &parts[i], load(a + w + i * LANES), load(b + w + i * LANES));
     }
     for (; w + LANES <= words; w += LANES)
-        parts[0] = pair_step(kind, parts[0], load(a + w), load(b + w));
+        pair_step(kind, &parts[0], load(a + w), load(b + w));
     if (w < words)
-        parts[1] =
-            pair_step(kind, parts[1], load_part(a + w, words - w), load_part(b + w, words - w));
+        pair_step(kind, &parts[1], load_part(a + w, words - w), load_part(b + w, words - w));
     const float low = row->low + other->low;
     if (kind == TILE_FLOAT32)
-        return low - 2 * sum_lanes(((vf)parts[0] + (vf)parts[1]) + ((vf)parts[2] + (vf)parts[3]));
-    const vu sums = ((vu)parts[0] + (vu)parts[1]) + ((vu)parts[2] + (vu)parts[3]);
+        return low -
+               2 * sum_lanes((parts[0].real + parts[1].real) + (parts[2].real + parts[3].real));
+    const vu sums =
+        ((vu)parts[0].whole + (vu)parts[1].whole) + ((vu)parts[2].whole + (vu)parts[3].whole);
     uint32_t product = 0;
     for (int lane = 0; lane < LANES; lane++)
         product += sums[lane];

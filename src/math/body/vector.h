@@ -39,6 +39,12 @@ INLINE vf magnitude(vf value)
     return (vf)((vi)value & INT32_MAX);
 }
 
+/* yk_guard() of each lane. */
+INLINE vf guards(const yk_frame *frame, vf reach)
+{
+    return (frame->guard[2] * reach + frame->guard[1]) * reach + frame->guard[0];
+}
+
 INLINE vi lane_numbers(void)
 {
     static const int32_t numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
