@@ -67,9 +67,16 @@ yk_status yk_centers_arrange(const yk_centers *centers, int32_t *members)
     YK_TRY(yk_memory_alloc(points->memory, direction_bytes + (size_t)centers->k * sizeof(placed),
                            "grouping the centres", &memory));
     placed *items = (placed *)((char *)memory + direction_bytes);
-    for (int64_t i = 0; i < centers->k; i++)
-        items[i] = (placed){.center = members[i]};
-    const yk_status status = cut(centers, items, centers->k, memory);
+    int64_t moving = 0;
+    for (int64_t i = 0; i < centers->k; i++) {
+        items[i] = (placed){.place = -centers->drifts[members[i]], .center = members[i]};
+        moving += items[i].place < 0;
+    }
+    qsort(items, (size_t)centers->k, sizeof *items, by_place);
+    moving = yk_min(yk_round_up(moving, centers->group_slots), centers->k);
+    yk_status status = cut(centers, items, moving, memory);
+    if (status == YK_OK)
+        status = cut(centers, items + moving, centers->k - moving, memory);
     for (int64_t i = 0; i < centers->k; i++)
         members[i] = items[i].center;
     yk_memory_free(points->memory, memory);

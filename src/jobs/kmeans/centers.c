@@ -120,7 +120,7 @@ static bool move_center(const refresh *r, int32_t center, double *next)
     centers->shifts[center] = shift;
     /* The cap keeps bounds finite, and is above any that could rule a centre out. */
     centers->drifts[center] =
-        fminf(sqrtf(yk_float_above(shift * scale * scale)) * YK_ROUND_UP, 0x1p80f);
+        fminf(sqrtf(yk_float_above(shift * scale * scale)) * YK_ROUND_UP, YK_FAR_MOVE);
     memcpy(values, next, bytes);
     return true;
 }
@@ -172,6 +172,8 @@ static yk_status refresh_group(void *context, yk_task *task, int64_t term)
     }
     qsort(scratch.order, (size_t)group->members, sizeof *scratch.order, farthest_first);
     set_ladder(group, scratch.order);
+    for (int rung = 0; centers->regrouped && rung < group->rungs; rung++)
+        group->drifts[rung] = YK_FAR_MOVE;
     for (int64_t i = 0; i < yk_round_up(group->members, YK_STRIP); i++) {
         const int64_t slot = group->first_slot + i;
         const yk_packed *row = NULL;
@@ -207,6 +209,7 @@ yk_status yk_centers_move(yk_centers *centers, yk_center_mover *mover, void *con
     const yk_block_info info = {.bytes = (size_t)(centers->slots / YK_STRIP) *
                                          points->layout.strip_bytes,
                                 .rows = centers->k};
+    centers->regrouped &= !mover;
     yk_block_release(centers->strips);
     centers->strips = NULL;
     YK_TRY(yk_block_create(points->memory, &info, &centers->strips, &r.strips));
@@ -253,5 +256,12 @@ yk_status yk_centers_start(yk_centers *centers, int64_t k)
         centers->center_at[center] = (int32_t)center;
     }
     YK_TRY(yk_centers_arrange(centers, centers->center_at));
+    return yk_centers_repack(centers);
+}
+
+yk_status yk_centers_regroup(yk_centers *centers)
+{
+    YK_TRY(yk_centers_arrange(centers, centers->center_at));
+    centers->regrouped = true;
     return yk_centers_repack(centers);
 }

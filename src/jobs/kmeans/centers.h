@@ -11,6 +11,10 @@
 #define YK_MOST_CENTERS (1 << 26)
 #define YK_RUNGS 4
 
+/* No bound is above YK_NO_CENTER, so none survives a move of YK_FAR_MOVE. */
+#define YK_NO_CENTER 0x1p70f
+#define YK_FAR_MOVE 0x1p80f
+
 /* A row that reaches rung i screens the group's first strips[i] strips. drifts[i] is the farthest
  * move among the centres beyond rung i - 1; after the last rung it is NaN. */
 typedef struct yk_group {
@@ -28,6 +32,7 @@ typedef struct yk_centers {
     int64_t group_count;
     int64_t group_slots;
     int64_t chunk_rows; /* how many rows are assigned together */
+    bool regrouped;     /* since the last move, so that the rows' bounds no longer hold */
     double *values;     /* k × columns; also the allocation of the arrays below */
     double *shifts;     /* per centre, the square of its last move */
     float *drifts;      /* per centre, at least its last move in the frame */
@@ -63,6 +68,9 @@ void yk_centers_close(yk_centers *centers);
 
 /* Groups and packs the first `k` of `values`. Bounds on earlier centres no longer hold. */
 yk_status yk_centers_start(yk_centers *centers, int64_t k);
+
+/* Groups the centres anew, those that last moved apart from the others. */
+yk_status yk_centers_regroup(yk_centers *centers);
 
 /* Packs the centres again, in the points' present layout. */
 yk_status yk_centers_repack(yk_centers *centers);

@@ -41,7 +41,7 @@ static inline float yk_chunk_unscreened(const yk_chunk *chunk, int64_t g, int64_
 {
     const yk_group *group = &chunk->centers->groups[g];
     if (rung + 1 == group->rungs)
-        return INFINITY;
+        return YK_NO_CENTER;
     return yk_aged(chunk->old_bounds[g * chunk->count + row], group->drifts[rung + 1]);
 }
 

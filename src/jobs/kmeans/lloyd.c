@@ -10,6 +10,7 @@ typedef struct lloyd {
     yk_centers *centers;
     yk_cluster_sums sums;
     _Atomic int64_t moved; /* rows, in this round */
+    bool regrouped;
 } lloyd;
 
 /* A task's partial result. */
@@ -105,6 +106,21 @@ static yk_status mean_variance(const lloyd *run, const yk_survey *survey, double
     return status;
 }
 
+/* Once most centres have come to rest, putting the others together lets rows skip whole groups. It
+ * costs a full screen, so it is done once, and only while many rows move and rounds remain. */
+static yk_status regroup_if_due(lloyd *run)
+{
+    yk_centers *centers = run->centers;
+    int64_t moving = 0;
+    for (int64_t center = 0; center < centers->k; center++)
+        moving += centers->drifts[center] > 0;
+    if (run->regrouped || centers->group_count < 3 || moving > centers->k / 3 ||
+        run->moved <= centers->points->rows / 20)
+        return YK_OK;
+    run->regrouped = true;
+    return yk_centers_regroup(centers);
+}
+
 static yk_status iterate(lloyd *run, const yk_survey *survey, const yk_kmeans_options *options,
                          yk_outcome *outcome)
 {
@@ -116,6 +132,7 @@ static yk_status iterate(lloyd *run, const yk_survey *survey, const yk_kmeans_op
         if (options->tol > 0 && outcome->iterations == 1)
             YK_TRY(mean_variance(run, survey, &variance));
         YK_TRY(yk_lloyd_update(centers, &run->sums));
+        YK_TRY(regroup_if_due(run));
         double shift = 0;
         for (int64_t center = 0; center < centers->k; center++)
             shift += centers->shifts[center];

@@ -63,7 +63,7 @@ static bool win_by_screen(yk_chunk *chunk, int32_t row, int32_t *leader)
         least = bound < least ? bound : least;
         rival = loser < rival ? loser : rival;
     }
-    if (least == INFINITY) { /* there is no other centre */
+    if (centers->k == 1 && chunk->old_bounds) { /* there is no other centre */
         *leader = -1;
         return true;
     }
