@@ -2,12 +2,13 @@
 #include "jobs/rows.h"
 
 #include "base/util.h"
+#include "math/frame.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 enum {
-    SAMPLE_BLOCKS = 3, /* first, middle and last: sorted input differs from end to end */
-    SAMPLE_ROWS = 126
+    SAMPLE_BLOCKS = 3 /* spread out, since sorted input differs from end to end */
 };
 
 yk_status yk_rows_check(const yk_dataset *dataset, yk_row first, int64_t number, int64_t count)
@@ -43,43 +44,47 @@ yk_status yk_rows_match(const yk_dataset *dataset, const char *other, int64_t co
                    yk_dataset_name(dataset), yk_dataset_columns(dataset), other, columns);
 }
 
-static void choose_sample(const yk_dataset *dataset, int64_t count, int64_t *rows)
+static yk_status sample_block(yk_block *block, int64_t most, yk_fitter *fitter)
 {
-    const int64_t last_block = yk_dataset_block_count(dataset) - 1;
-    for (int64_t i = 0; i < count; i++) {
-        const int64_t part = i * SAMPLE_BLOCKS / count;
-        const yk_block_info *info =
-            yk_block_describe(yk_dataset_block(dataset, part * last_block / (SAMPLE_BLOCKS - 1)));
-        rows[i] = info->position + (i * SAMPLE_BLOCKS % count) * info->rows / count;
-    }
+    const void *data;
+    YK_TRY(yk_block_pin(block, &data));
+    const yk_row first = yk_rows_of(block, data);
+    const int64_t rows = yk_block_describe(block)->rows;
+    const int64_t count = yk_min(most, rows);
+    for (int64_t i = 0; i < count; i++)
+        yk_fitter_add(fitter, yk_row_at(first, i * rows / count));
+    yk_block_unpin(block);
+    return YK_OK;
 }
 
 yk_status yk_rows_frame(yk_memory *memory, const yk_dataset *dataset, yk_form form, bool unit,
-                        yk_frame *frame)
+                        int64_t sample_rows, yk_frame *frame)
 {
     const int64_t columns = yk_dataset_columns(dataset);
     if (columns > INT32_MAX / 2)
         return YK_FAIL(YK_EINPUT, "%s has %" PRId64 " columns; the most is %d",
                        yk_dataset_name(dataset), columns, INT32_MAX / 2);
-    const size_t row_bytes = (size_t)columns * sizeof(double);
-    const int64_t count =
-        yk_clamp((int64_t)(yk_memory_available(memory) / 8 / row_bytes), 1, SAMPLE_ROWS);
-    int64_t rows[SAMPLE_ROWS];
-    choose_sample(dataset, count, rows);
-
+    const size_t work_bytes = (size_t)columns * YK_FRAME_WORK * sizeof(double);
     void *center = NULL;
-    void *sample = NULL;
+    void *work = NULL;
     yk_status status =
         yk_memory_alloc(memory, (size_t)yk_padded(columns) * sizeof(float), "a row", &center);
     if (status == YK_OK)
-        status = yk_memory_alloc(memory, (size_t)count * row_bytes, "a sample of rows", &sample);
+        status = yk_memory_alloc(memory, work_bytes, "a sample of rows", &work);
+    yk_fitter fitter = {
+        .kernels = yk_kernels_get(), .form = form, .unit = unit, .columns = columns};
     if (status == YK_OK)
-        status = yk_dataset_gather(dataset, rows, count, sample);
+        fitter.work = memset(work, 0, work_bytes);
+    const int64_t blocks = yk_dataset_block_count(dataset);
+    const int64_t parts = yk_min(blocks, SAMPLE_BLOCKS);
+    for (int64_t part = 0; status == YK_OK && part < parts; part++)
+        status = sample_block(yk_dataset_block(dataset, (2 * part + 1) * blocks / (2 * parts)),
+                              yk_ceil_div(sample_rows, parts), &fitter);
     if (status == YK_OK)
-        *frame = yk_frame_fit(form, unit, sample, count, columns, center);
+        *frame = yk_fitter_finish(&fitter, center);
     else
         yk_memory_free(memory, center);
-    yk_memory_free(memory, sample);
+    yk_memory_free(memory, work);
     return status;
 }
 

@@ -21,7 +21,7 @@ yk_status yk_rows_match(const yk_dataset *dataset, const char *other, int64_t co
 
 /* Fits a frame to a sample of the data set. Free it with yk_rows_frame_free(). */
 yk_status yk_rows_frame(yk_memory *memory, const yk_dataset *dataset, yk_form form, bool unit,
-                        yk_frame *frame);
+                        int64_t sample_rows, yk_frame *frame);
 void yk_rows_frame_free(yk_memory *memory, yk_frame *frame);
 
 #endif

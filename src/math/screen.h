@@ -102,20 +102,12 @@ static inline float yk_float_below(double value)
     return value < 0x1p-100 ? 0 : value > 0x1p120 ? 0x1p120f : (float)(value * (1 - 0x1p-22));
 }
 
-/* Rough costs of a pair, in cycles, to weigh a finer screen against more exact distances. */
+/* The rough cost of screening a pair, in cycles, to weigh a finer screen against more exact
+ * distances. */
 static inline double yk_screen_cost(const yk_layout *layout)
 {
     return (double)(layout->words + 6) / 32;
 }
-
-static inline double yk_settle_cost(int64_t columns)
-{
-    return (double)columns / 3 + 60;
-}
-
-/* Fits a frame to `count` sample rows, which it overwrites, and points it at `center`. */
-yk_frame yk_frame_fit(yk_form form, bool unit, double *sample, int64_t count, int64_t columns,
-                      float *center);
 
 yk_layout yk_layout_of(const yk_frame *frame, yk_precision precision);
 

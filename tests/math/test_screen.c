@@ -1,7 +1,7 @@
 /* The screen's bounds hold for every pair, on every level, form and precision, and are tight. */
 #include "samples.h"
 
-#include "math/kernels.h"
+#include "math/frame.h"
 #include "math/reference.h"
 
 enum {
@@ -44,8 +44,14 @@ static void screen(screened *s, yk_form form, bool unit, yk_precision precision)
     const int64_t columns = s->rows.columns;
     float *center = allocate((size_t)yk_padded(columns), sizeof(float));
     float *work = allocate((size_t)yk_pack_work(columns), sizeof(float));
-    double *sample = sample_widened(s->rows, ROWS / 2);
-    s->frame = yk_frame_fit(form, unit, sample, ROWS / 2, columns, center);
+    yk_fitter fitter = {.kernels = s->kernels,
+                        .form = form,
+                        .unit = unit,
+                        .columns = columns,
+                        .work = allocate((size_t)columns * YK_FRAME_WORK, sizeof(double))};
+    for (int64_t row = 0; row < ROWS / 2; row++)
+        yk_fitter_add(&fitter, yk_row_at(s->rows, row));
+    s->frame = yk_fitter_finish(&fitter, center);
     s->layout = yk_layout_of(&s->frame, precision);
     s->others = sample_widened(yk_row_at(s->rows, ROWS), OTHERS);
     s->packed = allocate(ROWS, s->layout.row_bytes);
@@ -62,7 +68,7 @@ static void screen(screened *s, yk_form form, bool unit, yk_precision precision)
         s->list[row] = ROWS - 1 - row;
     const yk_product product = product_of(s);
     s->kernels->bounds(&product, s->list, ROWS, s->lowers, YK_PANEL);
-    free(sample);
+    free(fitter.work);
     free(work);
 }
 

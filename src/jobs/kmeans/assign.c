@@ -3,10 +3,6 @@
 
 #include <string.h>
 
-enum {
-    ROW_COST = 64 /* the work of a row apart from its screen, as a number of centres */
-};
-
 static size_t lay_out(const yk_centers *centers, int64_t rows, yk_chunk *chunk, void *memory)
 {
     const int64_t count = yk_min(rows, centers->chunk_rows);
@@ -229,8 +225,8 @@ yk_status yk_assign(const yk_centers *centers, yk_visit *visit, const void *befo
         } else {
             YK_TRY(assign_afresh(&chunk));
         }
-        const int64_t pairs = yk_max(first + chunk.count, 256) * (centers->k + ROW_COST);
-        visit->gave_up = yk_points_too_coarse(points, chunk.wasted, pairs);
+        visit->gave_up =
+            yk_points_too_coarse(points, &chunk.doubts, first + chunk.count, centers->slots);
     }
     return YK_OK;
 }

@@ -21,7 +21,7 @@ typedef struct yk_chunk {
     yk_assignment now;
     const float *old_bounds; /* NULL if the rows had no centre, and their labels are -1 */
     yk_movers *movers;
-    int64_t wasted; /* candidates that the screen left and that lost */
+    yk_doubts doubts; /* of the piece so far */
 
     float *lowers;     /* count × slots, where screened; infinite for the row's own centre */
     float *own_lowers; /* for the rows that were screened */

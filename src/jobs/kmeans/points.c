@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 enum {
+    FRAME_ROWS = 3000, /* centres can lie close to the mean, and bounds widen with their reach */
     PIECES_PER_LANE = 12,
     SMALLEST_PIECE = 1024,
     ROW_SCRATCH = 32,    /* the most that a sweep's scratch takes per row, packed rows aside */
@@ -42,7 +43,8 @@ yk_status yk_points_open(yk_runtime *runtime, const yk_dataset *dataset, bool sp
                       .columns = yk_dataset_columns(dataset),
                       .spherical = spherical,
                       .state_bytes = state_bytes};
-    YK_TRY(yk_rows_frame(made.memory, dataset, YK_FORM_SQUARES, spherical, &made.frame));
+    YK_TRY(
+        yk_rows_frame(made.memory, dataset, YK_FORM_SQUARES, spherical, FRAME_ROWS, &made.frame));
     const yk_precision wanted = made.columns <= FLOAT32_COLUMNS     ? YK_FLOAT32
                                 : made.columns <= YK_NARROW_COLUMNS ? YK_INT16
                                                                     : YK_INT8;
@@ -104,9 +106,16 @@ yk_status yk_points_gather(const yk_points *points, const int64_t *rows, int64_t
     return YK_OK;
 }
 
-bool yk_points_too_coarse(const yk_points *points, int64_t wasted, int64_t pairs)
+bool yk_points_too_coarse(const yk_points *points, const yk_doubts *doubts, int64_t rows,
+                          int64_t slots)
 {
-    return points->layout.precision != YK_FLOAT32 &&
-           (double)wasted * yk_settle_cost(points->columns) >
-               1.5 * (double)pairs * yk_screen_cost(&points->layout);
+    /* In cycles. Most of a doubtful row's cost is fetching it; a finer screen fetches and
+     * multiplies twice as much. A few unlucky rows are not enough to decide on. */
+    const double columns = (double)points->columns;
+    const double rechecking =
+        (double)doubts->rows * (columns + 250) + (double)doubts->pairs * (columns / 8 + 30);
+    const double refining =
+        (double)yk_max(rows, 256) *
+        ((double)points->layout.words * 0.7 + (double)slots * yk_screen_cost(&points->layout));
+    return points->layout.precision != YK_FLOAT32 && rechecking > refining;
 }

@@ -117,8 +117,14 @@ static inline void yk_visit_prefetch(const yk_visit *visit, int64_t index)
     yk_prefetch(yk_row_at(visit->rows, index).values, yk_row_bytes(visit->rows));
 }
 
-/* Whether `wasted` exact distances cost so much more than screening `pairs` that a finer screen
- * would be quicker. */
-bool yk_points_too_coarse(const yk_points *points, int64_t wasted, int64_t pairs);
+/* What a screen left open that a finer one might have decided. */
+typedef struct yk_doubts {
+    int64_t rows;
+    int64_t pairs;
+} yk_doubts;
+
+/* Whether a finer screen of `rows` rows against `slots` centres would cost less than the doubts. */
+bool yk_points_too_coarse(const yk_points *points, const yk_doubts *doubts, int64_t rows,
+                          int64_t slots);
 
 #endif

@@ -152,7 +152,7 @@ static void screen_finely(yk_chunk *chunk, contest *c)
         const float upper = yk_upper_bound(frame, lower, chunk->fine_row, center);
         *candidate.lower = lower > *candidate.lower ? lower : *candidate.lower;
         c->limit = upper < c->limit ? upper : c->limit;
-        chunk->wasted += i > 0;
+        chunk->doubts.pairs += i > 0;
     }
     drop_beaten(chunk, c);
 }
@@ -170,7 +170,7 @@ static int32_t win_exactly(yk_chunk *chunk, contest *c)
         const double distance =
             chunk->kernels->squared(yk_center_values(chunk->centers, candidate.center), row);
         *candidate.lower = yk_float_below(distance * units);
-        chunk->wasted += winner >= 0;
+        chunk->doubts.pairs += winner >= 0;
         if (distance < best || (distance == best && candidate.center < winner)) {
             best = distance;
             winner = candidate.center;
@@ -207,6 +207,7 @@ void yk_chunk_resolve(yk_chunk *chunk, int64_t count)
         chunk->list[left] = row;
         left += !win_by_screen(chunk, row, &chunk->leaders[left]);
     }
+    chunk->doubts.rows += left;
     for (int64_t i = 0; i < left; i++) {
         if (i + 1 < left)
             yk_visit_prefetch(chunk->visit, chunk->first + chunk->list[i + 1]);

@@ -41,7 +41,7 @@ typedef struct partial {
     float lowers[CHUNK_ROWS * YK_STRIP];
     float limits[CHUNK_ROWS];
     int32_t list[CHUNK_ROWS + YK_LIST_SLACK];
-    int64_t wasted;
+    yk_doubts doubts;
 } partial;
 
 static uint64_t chance_of(const greedy *g, int64_t row, double distance)
@@ -78,12 +78,13 @@ static uint16_t try_row(const greedy *g, const yk_visit *visit, int64_t row, dou
             continue;
         const double distance =
             g->points->kernels->squared(yk_center_values(&g->trials, trial), values);
-        part->wasted += distance >= nearest;
+        part->doubts.pairs += distance >= nearest;
         if (distance < nearest) {
             marks |= 1U << trial;
             part->gains[trial] += chance_of(g, number, nearest) - chance_of(g, number, distance);
         }
     }
+    part->doubts.rows += marks == 0;
     return (uint16_t)marks;
 }
 
@@ -120,7 +121,7 @@ static yk_status map(void *context, yk_visit *visit)
     const int64_t rows = visit->piece->rows;
     partial *part = visit->scratch;
     memset(part->gains, 0, sizeof part->gains);
-    part->wasted = 0;
+    part->doubts = (yk_doubts){0};
     void *state;
     YK_TRY(yk_visit_new_state(visit, STATE_BYTES, &state));
     double *nearest = state;
@@ -129,8 +130,8 @@ static yk_status map(void *context, yk_visit *visit)
         nearest[row] = nearest_of(g, visit, row);
     for (int64_t first = 0; g->trial_count && first < rows; first += CHUNK_ROWS)
         YK_TRY(try_chunk(g, visit, first, yk_min(CHUNK_ROWS, rows - first), nearest, marks));
-    visit->gave_up =
-        yk_points_too_coarse(g->points, part->wasted, yk_max(rows, CHUNK_ROWS) * 8 * YK_STRIP);
+    /* Early steps have the most doubts, and the rounds after seeding keep the precision. */
+    visit->gave_up = yk_points_too_coarse(g->points, &part->doubts, rows, (int64_t)8 * YK_STRIP);
     return YK_OK;
 }
 
@@ -280,7 +281,9 @@ static int64_t first_row(const greedy *g, uint64_t seed)
 static yk_status choose(greedy *g, int64_t k, uint64_t seed, double *values)
 {
     yk_points *points = g->points;
-    const int trial_count = (int)yk_min(YK_STRIP, 2 + (int64_t)(yk_log2((double)k) * YK_LN2));
+    /* Weighted rows are few, so a full strip of trials costs little and chooses better. */
+    const int trial_count =
+        g->weights ? YK_STRIP : (int)yk_min(YK_STRIP, 2 + (int64_t)(yk_log2((double)k) * YK_LN2));
     memset(g->tallies, 0, (size_t)points->piece_count * sizeof *g->tallies);
     YK_TRY(yk_centers_open(points, trial_count, &g->trials));
     YK_TRY(yk_points_gather(points, &(int64_t){first_row(g, seed)}, 1, values));

@@ -5,6 +5,7 @@
 #include "math/reference.h"
 
 enum {
+    FRAME_ROWS = 192,
     NARROW_COLUMNS = 8 /* up to here the tile's fixed costs outweigh what integers save */
 };
 
@@ -53,10 +54,11 @@ yk_status yk_knn_metric_open(yk_memory *memory, const yk_knn_options *options,
     const yk_form form = made.kind == YK_DOT         ? YK_FORM_PRODUCT
                          : made.kind == YK_MANHATTAN ? YK_FORM_ABSOLUTE
                                                      : YK_FORM_SQUARES;
-    YK_TRY(yk_rows_frame(memory, base, form, made.kind == YK_COSINE, &made.base_frame));
+    YK_TRY(yk_rows_frame(memory, base, form, made.kind == YK_COSINE, FRAME_ROWS, &made.base_frame));
     made.query_frame = made.base_frame;
     if (made.kind == YK_DOT) {
-        const yk_status status = yk_rows_frame(memory, queries, form, false, &made.query_frame);
+        const yk_status status =
+            yk_rows_frame(memory, queries, form, false, FRAME_ROWS, &made.query_frame);
         if (status != YK_OK) {
             yk_rows_frame_free(memory, &made.base_frame);
             return status;

@@ -285,7 +285,8 @@ static bool is_too_coarse(const scanner *s, const yk_knn_scan *scan, int64_t que
 {
     const double pairs =
         (double)s->rows * (double)yk_max(queries, yk_min(scan->count, 4 * YK_PANEL));
-    return scan->patience > 0 && (double)s->wasted * yk_settle_cost(s->base.columns) >
+    const double settle_cycles = (double)s->base.columns / 3 + 60;
+    return scan->patience > 0 && (double)s->wasted * settle_cycles >
                                      scan->patience * pairs * yk_screen_cost(&s->job->layout);
 }
 
