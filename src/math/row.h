@@ -37,6 +37,13 @@ static inline double yk_row_value(yk_row row, int64_t column)
     return row.single ? ((const float *)row.values)[column] : ((const double *)row.values)[column];
 }
 
+/* How many scattered rows to be fetching at once. */
+static inline int64_t yk_rows_ahead(yk_row row)
+{
+    const size_t rows = 8192 / yk_row_bytes(row);
+    return rows < 2 ? 2 : rows > 32 ? 32 : (int64_t)rows;
+}
+
 /* Starts fetching the head of a range that is about to be read; the hardware follows on. */
 static inline void yk_prefetch(const void *data, size_t bytes)
 {

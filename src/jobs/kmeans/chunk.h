@@ -40,7 +40,7 @@ typedef struct yk_chunk {
 static inline float yk_chunk_unscreened(const yk_chunk *chunk, int64_t g, int64_t row, int rung)
 {
     const yk_group *group = &chunk->centers->groups[g];
-    if (rung + 1 == group->rungs)
+    if (!chunk->old_bounds || rung + 1 == group->rungs)
         return YK_NO_CENTER;
     return yk_aged(chunk->old_bounds[g * chunk->count + row], group->drifts[rung + 1]);
 }

@@ -89,7 +89,7 @@ static void apply_cluster(yk_cluster_sums *sums, const yk_visit *visit, const yk
     if (start == end)
         return;
     const yk_points *points = sums->points;
-    const int64_t ahead = yk_clamp(8192 / (int64_t)yk_row_bytes(visit->rows), 2, 32);
+    const int64_t ahead = yk_rows_ahead(visit->rows);
     const int64_t total = moves->ends[sums->k - 1];
     int64_t left = 0;
     pthread_mutex_lock(&sums->locks[cluster % YK_SUM_LOCKS]);

@@ -13,6 +13,7 @@ typedef struct yk_knn_scan {
     int64_t count;
     /* Give up once needless exact distances cost this many times the screen; 0 for never. */
     double patience;
+    bool shares_packing; /* the packed block is an output, or an input once another task made it */
 } yk_knn_scan;
 
 /* The head of the task's scratch. */
@@ -23,7 +24,8 @@ typedef struct yk_knn_found {
 
 size_t yk_knn_scan_scratch(const yk_knn_scan *scan);
 
-/* The task's input is the block, and its side input the batch's strips. */
+/* The task's inputs are the block and maybe its packed form, and its side input the batch's strips.
+ */
 yk_status yk_knn_scan_run(const yk_knn_scan *scan, yk_task *task);
 
 #endif

@@ -14,13 +14,19 @@
 enum {
     TASKS_PER_LANE = 32,        /* so that the last task is a small share of the work */
     SLICE_LIST_BYTES = 1 << 20, /* of a task's lists, if a panel's are no larger */
-    SLICE_PANELS = 8            /* worth packing a block for */
+    LANE_LIST_BYTES = 1 << 22,  /* of a batch, per lane, where batches are cheap */
+    SHARED_SCANS = 6,           /* of a block, from which it is packed only once */
+    SLICE_PANELS = 6            /* worth packing a block for */
 };
 
 typedef struct search {
     yk_knn_job job;
     yk_knn_batch batch;
     int64_t blocks;
+    bool resident; /* the base is small beside the budget */
+    /* Per block of the base, where many tasks scan it; otherwise NULL. The first merge sets each.
+     */
+    yk_block *_Atomic *packed;
     int64_t slice; /* queries per term */
     int64_t slices;
     bool *done;            /* per term, written by its merge */
@@ -35,7 +41,8 @@ static yk_knn_scan scan_of(const search *s, int64_t term)
     yk_knn_scan scan = {.job = job,
                         .batch = &s->batch,
                         .rows = yk_block_describe(yk_dataset_block(job->base, block))->rows,
-                        .first = term % s->slices * s->slice};
+                        .first = term % s->slices * s->slice,
+                        .shares_packing = s->packed != NULL};
     scan.count = yk_min(s->slice, s->batch.count - scan.first);
     /* Where the screen suits the data, block b wastes about 1 / b of what the first does, and the
      * whole search ln(blocks) times that. */
@@ -56,6 +63,10 @@ static void describe(void *context, int64_t term, yk_term *needs)
     needs->inputs[0] = yk_dataset_block(s->job.base, term / s->slices);
     needs->last_use = last_batch && term % s->slices == s->slices - 1;
     needs->scratch_bytes = yk_knn_scan_scratch(&scan);
+    if (s->packed) {
+        needs->inputs[1] = atomic_load(&s->packed[term / s->slices]);
+        needs->output_bytes = needs->inputs[1] ? 0 : (size_t)scan.rows * s->job.layout.row_bytes;
+    }
 }
 
 static yk_status map(void *context, yk_task *task, int64_t term)
@@ -84,6 +95,10 @@ static yk_status merge(void *context, yk_task *task, int64_t term)
     const yk_knn_scan scan = scan_of(s, term);
     yk_knn_batch_merge(&s->job, &s->batch, scan.first, scan.count, found->lists);
     s->done[term] = true;
+    yk_block *packed = yk_task_output(task, 0);
+    yk_block *none = NULL;
+    if (packed && atomic_compare_exchange_strong(&s->packed[term / s->slices], &none, packed))
+        yk_block_retain(packed);
     yk_progress progress = {.stage = "searching", .unit = "pairs"};
     progress.done = atomic_fetch_add(&s->pairs, scan.rows * scan.count) + scan.rows * scan.count;
     if (__builtin_mul_overflow(yk_dataset_rows(s->job.base), yk_dataset_rows(s->job.queries),
@@ -91,6 +106,12 @@ static yk_status merge(void *context, yk_task *task, int64_t term)
         progress.total = 0;
     yk_runtime_report(s->job.runtime, &progress);
     return YK_OK;
+}
+
+static void forget_packed(search *s)
+{
+    for (int64_t block = 0; s->packed && block < s->blocks; block++)
+        yk_block_release(atomic_exchange(&s->packed[block], NULL));
 }
 
 /* If a task gave up, what is left gets another round in the next precision. */
@@ -104,6 +125,7 @@ static yk_status advance(void *context, yk_sum_round *next)
     }
     job->layout = yk_layout_of(&job->metric.base_frame,
                                yk_precision_after(job->metric.kernels, job->layout.precision));
+    forget_packed(s);
     YK_TRY(yk_knn_batch_pack(job, &s->batch));
     next->sides[0] = s->batch.strips;
     return YK_OK;
@@ -117,6 +139,14 @@ static int64_t most_rows(const yk_dataset *dataset)
     return most;
 }
 
+static size_t bytes_of(const yk_dataset *dataset)
+{
+    size_t bytes = 0;
+    for (int64_t i = 0; i < yk_dataset_block_count(dataset); i++)
+        bytes += yk_block_describe(yk_dataset_block(dataset, i))->bytes;
+    return bytes;
+}
+
 /* Two fifths of the budget go to the batch. A very large k also limits it to less than a panel,
  * since a task needs room for each of its queries' candidates. */
 static int64_t batch_size(const search *s)
@@ -126,7 +156,14 @@ static int64_t batch_size(const search *s)
     yk_knn_scan scan = {.job = &s->job, .rows = most_rows(s->job.base), .count = YK_PANEL};
     while (scan.count > 1 && yk_knn_scan_scratch(&scan) > room / 4)
         scan.count /= 2;
-    const int64_t fit = (int64_t)(room / 5 * 2 / yk_knn_batch_query_bytes(&s->job));
+    int64_t fit = (int64_t)(room / 5 * 2 / yk_knn_batch_query_bytes(&s->job));
+    /* A base that stays in memory costs nothing to scan again, so lists that stay in the cache win.
+     */
+    if (s->resident) {
+        const int64_t lanes = yk_runtime_lanes(s->job.runtime);
+        fit = yk_min(fit, lanes * yk_max(LANE_LIST_BYTES / (16 * s->job.k),
+                                         (int64_t)SLICE_PANELS * YK_PANEL));
+    }
     const int64_t most = yk_clamp(fit, 1, scan.count < YK_PANEL ? scan.count : total);
     return yk_ceil_div(total, yk_ceil_div(total, most));
 }
@@ -141,8 +178,8 @@ static int64_t slice_size(const search *s)
         yk_min(SLICE_LIST_BYTES, (int64_t)yk_memory_limit(s->job.memory) / (16 * lanes));
     const int64_t balanced = yk_ceil_div(panels, yk_ceil_div(TASKS_PER_LANE * lanes, s->blocks));
     const int64_t busy = yk_ceil_div(panels, yk_ceil_div(lanes, s->blocks));
-    const int64_t most =
-        yk_clamp(room / list_bytes, 1, yk_max(balanced, yk_min(busy, SLICE_PANELS)));
+    const int64_t most = yk_clamp(room / list_bytes, 1,
+                                  yk_max(balanced, s->packed ? 1 : yk_min(busy, SLICE_PANELS)));
     return yk_ceil_div(panels, yk_ceil_div(panels, most)) * YK_PANEL;
 }
 
@@ -150,6 +187,12 @@ static yk_status search_batch(search *s, const yk_match_sink *sink)
 {
     s->slice = slice_size(s);
     s->slices = yk_ceil_div(s->batch.count, s->slice);
+    const int64_t scans = s->slices * yk_ceil_div(yk_dataset_rows(s->job.queries), s->batch.count);
+    if (s->resident && s->batch.first == 0 && scans >= SHARED_SCANS) {
+        s->packed = yk_calloc((size_t)s->blocks, sizeof *s->packed);
+        if (!s->packed)
+            return YK_ENOMEM;
+    }
     const yk_sum sum = {.size = sizeof sum,
                         .name = "nearest neighbours",
                         .context = s,
@@ -171,6 +214,7 @@ static yk_status search_batch(search *s, const yk_match_sink *sink)
 static yk_status search_batches(search *s, const yk_match_sink *sink)
 {
     const int64_t total = yk_dataset_rows(s->job.queries);
+    s->resident = bytes_of(s->job.base) < yk_memory_available(s->job.memory) / 4;
     const int64_t size = batch_size(s);
     yk_status status = YK_OK;
     for (int64_t first = 0; status == YK_OK && first < total; first += size) {
@@ -179,6 +223,8 @@ static yk_status search_batches(search *s, const yk_match_sink *sink)
             status = search_batch(s, sink);
         yk_knn_batch_close(&s->job, &s->batch);
     }
+    forget_packed(s);
+    free(s->packed);
     return status;
 }
 

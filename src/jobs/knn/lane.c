@@ -1,0 +1,147 @@
+/* Thinning out and settling a query's candidates. */
+#include "jobs/knn/lane.h"
+
+#include "base/util.h"
+
+#include <string.h>
+
+enum {
+    BOLD_K = 24, /* below this, a guess saves too little */
+    SPARE = 40   /* candidates that may gather between thinnings, beyond doubling */
+};
+
+void yk_knn_lane_open(const yk_knn_block *block, yk_knn_lane *lane, int64_t number, bool bold)
+{
+    const yk_knn_job *job = block->job;
+    const int64_t own_row = number - block->position;
+    lane->count = 0;
+    lane->best->count = 0;
+    lane->own_row = job->self && own_row >= 0 && own_row < block->rows ? (int32_t)own_row : -1;
+    lane->head = lane->query->head;
+    lane->worst = atomic_load_explicit(&lane->query->worst, memory_order_relaxed);
+    *lane->limit = yk_knn_metric_limit(&job->metric, lane->worst);
+    lane->bold = bold && isinf(lane->worst) && job->k >= BOLD_K && job->k < block->rows / 4;
+    lane->guess = INFINITY;
+    lane->due = lane->bold ? SPARE : block->capacity;
+}
+
+/* Maps floats to integers of the same order, and back. */
+static int32_t ordered_bits(int32_t bits)
+{
+    return bits < 0 ? bits ^ INT32_MAX : bits;
+}
+
+static int64_t rank_of(float value)
+{
+    int32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return ordered_bits(bits);
+}
+
+static float float_at(int64_t rank)
+{
+    const int32_t bits = ordered_bits((int32_t)rank);
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+/* A value of at most the limit that `rank` of the upper bounds, and not many more, are within. */
+static float upper_at_rank(const yk_kernels *kernels, const yk_knn_lane *lane, int64_t rank)
+{
+    const float limit = *lane->limit;
+    int64_t within = kernels->within(lane->uppers, lane->count, limit, NULL);
+    if (within < rank)
+        return limit;
+    float least = limit;
+    for (int32_t i = 0; i < lane->count; i += 4)
+        least = lane->uppers[i] < least ? lane->uppers[i] : least;
+    int64_t high = rank_of(limit);
+    int64_t low = rank_of(least);
+    if (kernels->within(lane->uppers, lane->count, least, NULL) >= rank) {
+        high = low;
+        low = rank_of(-INFINITY);
+    }
+    while (high - low > 1 && within > rank + rank / 16) {
+        const int64_t middle = (low + high) / 2;
+        const int64_t count = kernels->within(lane->uppers, lane->count, float_at(middle), NULL);
+        low = count < rank ? middle : low;
+        high = count < rank ? high : middle;
+        within = count < rank ? within : count;
+    }
+    return float_at(high);
+}
+
+/* How many of the block's k best are among the rows seen: if bold, at four standard deviations. */
+static int64_t rank_wanted(const yk_knn_block *block, const yk_knn_lane *lane, int64_t seen)
+{
+    const int64_t k = block->job->k;
+    if (!lane->bold)
+        return k;
+    const double share = (double)seen / (double)block->rows;
+    const double mean = share * (double)k;
+    return yk_min(k, (int64_t)(mean + 4 * sqrt(mean * (1 - share))) + 5);
+}
+
+void yk_knn_lane_tighten(yk_knn_block *block, yk_knn_lane *lane, int64_t seen)
+{
+    const yk_knn_metric *metric = &block->job->metric;
+    const int64_t rank = rank_wanted(block, lane, seen);
+    if (lane->count <= rank || !yk_knn_metric_is_direct(metric))
+        return;
+    *lane->limit = upper_at_rank(metric->kernels, lane, rank);
+    if (rank < block->job->k)
+        lane->guess = *lane->limit;
+    const int32_t *list = block->list;
+    const int64_t count =
+        metric->kernels->within(lane->lowers, lane->count, *lane->limit, block->list);
+    for (int64_t i = 0; i < count; i++) {
+        lane->lowers[i] = lane->lowers[list[i]];
+        lane->uppers[i] = lane->uppers[list[i]];
+        lane->rows[i] = lane->rows[list[i]];
+    }
+    lane->count = (int32_t)count;
+}
+
+void yk_knn_lane_thin(yk_knn_block *block, yk_knn_lane *lane, int64_t seen)
+{
+    yk_knn_lane_tighten(block, lane, seen);
+    if (lane->count >= block->capacity - block->capacity / 4)
+        yk_knn_lane_settle(block, lane);
+    lane->due = (int32_t)yk_min(block->capacity, 2 * (int64_t)lane->count + SPARE);
+}
+
+void yk_knn_lane_settle(yk_knn_block *block, yk_knn_lane *lane)
+{
+    const yk_knn_job *job = block->job;
+    const yk_knn_metric *metric = &job->metric;
+    metric->kernels->widen(lane->query->row, false, block->query);
+    const double norm = metric->kind == YK_COSINE ? metric->kernels->norm(lane->query->row) : 0;
+    int64_t count = 0;
+    const int64_t ahead = yk_rows_ahead(block->base);
+    for (int64_t i = 0, fetched = 1; i < lane->count; i++) {
+        for (; fetched < yk_min(i + ahead, lane->count); fetched++)
+            yk_knn_prefetch(block, lane->rows[fetched]);
+        const double key =
+            yk_knn_metric_key(metric, block->query, norm, yk_row_at(block->base, lane->rows[i]));
+        block->settled.keys[count] = key;
+        block->settled.indices[count] = block->position + lane->rows[i];
+        count += key <= lane->worst;
+    }
+    block->settled.count = count;
+    yk_ranking_sort(&block->settled, block->list, &block->sorted);
+    const int64_t kept = yk_ranking_merge(lane->best, &block->sorted, job->k);
+    if (lane->head.low != YK_LOW_WILD)
+        block->wasted += lane->count - kept;
+    lane->count = 0;
+    if (lane->best->count == job->k) {
+        lane->worst = lane->best->keys[job->k - 1];
+        const float limit = yk_knn_metric_limit(metric, lane->worst);
+        *lane->limit = limit < *lane->limit ? limit : *lane->limit;
+    }
+}
+
+bool yk_knn_lane_is_sound(const yk_knn_block *block, const yk_knn_lane *lane)
+{
+    return yk_knn_metric_limit(&block->job->metric, lane->worst) <= lane->guess;
+}

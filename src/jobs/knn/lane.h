@@ -1,0 +1,63 @@
+/* One query's part in a scan: the rows that passed its screen, and its limit.
+ *
+ * A row that passes waits as a candidate. The k-th least upper bound among the candidates tightens
+ * the limit without any exact distance, so most of them are dropped unsettled. */
+#ifndef YK_JOBS_KNN_LANE_H
+#define YK_JOBS_KNN_LANE_H
+
+#include "jobs/knn/batch.h"
+
+/* What the lanes of a scan share. */
+typedef struct yk_knn_block {
+    const yk_knn_job *job;
+    yk_row base;
+    int64_t position;
+    int64_t rows;
+    int32_t capacity; /* of a lane */
+    int64_t wasted;   /* exact distances of rows that were not kept */
+    /* Room to work in: */
+    int32_t *list;
+    double *query;
+    yk_ranking settled;
+    yk_ranking sorted;
+} yk_knn_block;
+
+typedef struct yk_knn_lane {
+    float *lowers; /* of the candidates, in ascending order of row */
+    float *uppers;
+    int32_t *rows;
+    int32_t count;
+    int32_t due;     /* the count at which to thin them out */
+    int32_t own_row; /* in a self-search; otherwise -1 */
+    float *limit;    /* no row with a larger lower bound is wanted */
+    yk_packed head;
+    /* A bold lane guesses its limit from the rows seen so far, as if they were a fair sample of the
+     * block. `guess` is the lowest such limit, and the result stands only if it proves safe. */
+    bool bold;
+    float guess;
+    double worst; /* no row with a larger key is wanted */
+    const yk_knn_query *query;
+    yk_ranking *best;
+} yk_knn_lane;
+
+/* Starts a lane, whose arrays, `limit`, `query` and `best` are set. `number` is the query's. */
+void yk_knn_lane_open(const yk_knn_block *block, yk_knn_lane *lane, int64_t number, bool bold);
+
+/* Makes room in a lane that is due, once `seen` rows of the block have been screened. */
+void yk_knn_lane_thin(yk_knn_block *block, yk_knn_lane *lane, int64_t seen);
+
+/* Drops the candidates that the others' upper bounds rule out. */
+void yk_knn_lane_tighten(yk_knn_block *block, yk_knn_lane *lane, int64_t seen);
+
+/* Computes the candidates' exact keys, and merges them into the lane's list. */
+void yk_knn_lane_settle(yk_knn_block *block, yk_knn_lane *lane);
+
+/* Whether a settled lane has dropped no row that it should have kept. */
+bool yk_knn_lane_is_sound(const yk_knn_block *block, const yk_knn_lane *lane);
+
+static inline void yk_knn_prefetch(const yk_knn_block *block, int32_t row)
+{
+    yk_prefetch(yk_row_at(block->base, row).values, yk_row_bytes(block->base));
+}
+
+#endif
