@@ -76,7 +76,8 @@ typedef struct yk_kernels {
     bool (*pack)(const yk_frame *frame, const yk_layout *layout, yk_side side, yk_row first,
                  int64_t count, float *work, void *packed);
 
-    /* Lists the lower bounds, of rows 0 to count - 1, that are at most their lane's limit. */
+    /* Lists the lower bounds, of rows 0 to count - 1, that are at most their lane's limit.
+     * `count` is at most 1,000. */
     int64_t (*hits)(const yk_product *product, int64_t count, const float *limits, float *lowers,
                     int32_t *tags);
 

@@ -56,12 +56,8 @@ INLINE void least_keys(tile_kind kind, const tile_run *run, vf first[TILE_VECTOR
                        vf second[TILE_VECTORS])
 {
     for (int32_t at = 0; at < run->count; at += TILE_ROWS) {
-        const yk_packed *others[TILE_ROWS];
         vf bounds[TILE_ROWS][TILE_VECTORS];
-        UNROLL
-        for (int r = 0; r < TILE_ROWS; r++)
-            others[r] = yk_packed_at(&run->layout, run->rows, at + r < run->count ? at + r : at);
-        tile(kind, TILE_VECTORS, run, others, bounds);
+        tile_from(kind, TILE_VECTORS, run, at, bounds);
         UNROLL
         for (int r = 0; r < TILE_ROWS; r++) {
             if (at + r >= run->count)

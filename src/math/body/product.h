@@ -104,6 +104,17 @@ INLINE void tile(tile_kind kind, int vectors, const tile_run *run,
     }
 }
 
+/* The tile of the rows from `at` on. Past the last row, row `at` is repeated. */
+INLINE void tile_from(tile_kind kind, int vectors, const tile_run *run, int64_t at,
+                      vf bounds[TILE_ROWS][TILE_VECTORS])
+{
+    const yk_packed *rows[TILE_ROWS];
+    UNROLL
+    for (int r = 0; r < TILE_ROWS; r++)
+        rows[r] = yk_packed_at(&run->layout, run->rows, at + r < run->count ? at + r : at);
+    tile(kind, vectors, run, rows, bounds);
+}
+
 INLINE void tiles_to_bounds(tile_kind kind, int vectors, const tile_run *run)
 {
     for (int64_t at = 0; at < run->count; at += TILE_ROWS) {
@@ -127,37 +138,76 @@ INLINE void tiles_to_bounds(tile_kind kind, int vectors, const tile_run *run)
     }
 }
 
+#define WAITING_VECTORS 64
+
+/* Vectors of bounds with a hit. Noting them takes no branch, which a tile with a few hits could not
+ * predict; their lanes are listed later, many at a time. */
+typedef struct waiting_hits {
+    vf bounds[WAITING_VECTORS + TILE_ROWS * TILE_VECTORS];
+    uint32_t notes[WAITING_VECTORS + TILE_ROWS * TILE_VECTORS]; /* lane 0's tag << 16 | hit bits */
+} waiting_hits;
+
+INLINE int64_t list_hits(const tile_run *run, const waiting_hits *waiting, int64_t count,
+                         int64_t found)
+{
+    for (int64_t i = 0; i < count; i++) {
+        const int32_t first_tag = (int32_t)(waiting->notes[i] >> 16);
+        if (first_tag / YK_TAG_LANES >= run->count)
+            continue; /* a row that only filled the last tile */
+        unsigned bits = waiting->notes[i] & 0xffff;
+        do {
+            const int lane = __builtin_ctz(bits);
+            run->lowers[found] = waiting->bounds[i][lane];
+            run->tags[found++] = first_tag + lane;
+            bits &= bits - 1;
+        } while (bits);
+    }
+    return found;
+}
+
+INLINE bool has_hit(int vectors, vf bounds[TILE_ROWS][TILE_VECTORS], const float *limits)
+{
+    unsigned bits = 0;
+    UNROLL
+    for (int64_t v = 0; v < vectors; v++) {
+        vf least = bounds[0][v];
+        UNROLL
+        for (int r = 1; r < TILE_ROWS; r++)
+            least = lesser(least, bounds[r][v]);
+        bits |= at_most(least, load(limits + v * LANES));
+    }
+    return bits != 0;
+}
+
 INLINE int64_t tiles_to_hits(tile_kind kind, int vectors, const tile_run *run)
 {
     const float *limits = run->limits + run->first_lane;
     int64_t found = run->found;
+    waiting_hits waiting;
+    int64_t count = 0;
     for (int64_t at = 0; at < run->count; at += TILE_ROWS) {
-        const yk_packed *rows[TILE_ROWS];
         vf bounds[TILE_ROWS][TILE_VECTORS];
+        tile_from(kind, vectors, run, at, bounds);
+        if (!has_hit(vectors, bounds, limits))
+            continue;
+        const uint32_t corner = (uint32_t)(at * YK_TAG_LANES + run->first_lane) << 16;
         UNROLL
-        for (int r = 0; r < TILE_ROWS; r++)
-            rows[r] = yk_packed_at(&run->layout, run->rows, at + r < run->count ? at + r : at);
-        tile(kind, vectors, run, rows, bounds);
-        UNROLL
-        for (int64_t v = 0; v < vectors; v++) {
-            const vf limit = load(limits + v * LANES);
-            vf least = bounds[0][v];
+        for (int r = 0; r < TILE_ROWS; r++) {
             UNROLL
-            for (int r = 1; r < TILE_ROWS; r++)
-                least = lesser(least, bounds[r][v]);
-            if (!at_most(least, limit))
-                continue;
-            vi tags = lane_numbers() + (int32_t)(at * YK_TAG_LANES + run->first_lane + v * LANES);
-            UNROLL
-            for (int r = 0; r < TILE_ROWS; r++, tags += YK_TAG_LANES) {
-                const unsigned bits = at + r < run->count ? at_most(bounds[r][v], limit) : 0;
-                store_chosen(run->lowers + found, bounds[r][v], bits);
-                store_chosen(run->tags + found, (vf)tags, bits);
-                found += __builtin_popcount(bits);
+            for (int64_t v = 0; v < vectors; v++) {
+                const unsigned bits = at_most(bounds[r][v], load(limits + v * LANES));
+                waiting.bounds[count] = bounds[r][v];
+                waiting.notes[count] =
+                    corner + ((uint32_t)(r * YK_TAG_LANES + v * LANES) << 16) + bits;
+                count += bits != 0;
             }
         }
+        if (count >= WAITING_VECTORS) {
+            found = list_hits(run, &waiting, count, found);
+            count = 0;
+        }
     }
-    return found;
+    return list_hits(run, &waiting, count, found);
 }
 
 INLINE void run_tiles(bool hits, tile_kind kind, int strips, tile_run *run)
