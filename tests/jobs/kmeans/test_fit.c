@@ -14,6 +14,7 @@ typedef struct answer {
     yk_kmeans_model *model;
     results labels;
     messages heard;
+    uint64_t spilled;
 } answer;
 
 static yk_status fit(const problem *p, int threads, size_t memory, int64_t block_rows, answer *a)
@@ -26,6 +27,9 @@ static yk_status fit(const problem *p, int threads, size_t memory, int64_t block
     options.centers = start;
     const yk_match_sink sink = {.write = keep_matches, .context = &a->labels};
     const yk_status status = yk_kmeans_fit(runtime, data, &options, &sink, &a->model);
+    yk_runtime_stats stats = {.size = sizeof stats};
+    yk_runtime_read_stats(runtime, &stats);
+    a->spilled = stats.spilled_bytes;
     yk_dataset_close(start);
     yk_dataset_close(data);
     yk_runtime_destroy(runtime);
@@ -96,6 +100,28 @@ static bool has_centers(const yk_kmeans_model *model, const double *centers)
     return true;
 }
 
+/* Also frees the problem. */
+static void assert_gives_lloyds_answer(const problem *p, int number, dice *d)
+{
+    double *values = plain_rows(p->data, p->rows, p->options.spherical);
+    double *centers = plain_rows(p->start, p->options.k, p->options.spherical);
+    const int64_t rounds = plain_lloyd(values, p->rows, p->data.columns, &p->options, centers);
+    for (int level = 0; use_level(level); level++) {
+        answer a = fit_somehow(p, d);
+        assert_labels_belong_to_centers(p, &a, number);
+        if (a.model->k < p->options.k)
+            assert_true(a.heard.warnings == 1 && a.model->inertia == 0);
+        else if (a.model->iterations != rounds || !has_centers(a.model, centers))
+            fail_msg("case %d on %s: other centres, after %ld rounds for %ld", number,
+                     yk_kernel_level(), a.model->iterations, rounds);
+        free_answer(&a);
+    }
+    free(centers);
+    free(values);
+    free((void *)p->start.values);
+    free((void *)p->data.values);
+}
+
 /* Some of the starting centres are not rows of the data, so clusters run empty. */
 static void every_level_thread_count_and_budget_gives_lloyds_answer(void **state)
 {
@@ -108,24 +134,61 @@ static void every_level_thread_count_and_budget_gives_lloyds_answer(void **state
         p.options.init = YK_INIT_GIVEN;
         p.start = sample_rows(kind, d.seed, p.rows - p.options.k / 2, p.options.k, p.data.columns,
                               p.data.single);
-        double *values = plain_rows(p.data, p.rows, p.options.spherical);
-        double *centers = plain_rows(p.start, p.options.k, p.options.spherical);
-        const int64_t rounds = plain_lloyd(values, p.rows, p.data.columns, &p.options, centers);
-        for (int level = 0; use_level(level); level++) {
-            answer a = fit_somehow(&p, &d);
-            assert_labels_belong_to_centers(&p, &a, number);
-            if (a.model->k < p.options.k)
-                assert_true(a.heard.warnings == 1 && a.model->inertia == 0);
-            else if (a.model->iterations != rounds || !has_centers(a.model, centers))
-                fail_msg("case %d on %s: other centres, after %ld rounds for %ld", number,
-                         yk_kernel_level(), a.model->iterations, rounds);
-            free_answer(&a);
-        }
-        free(centers);
-        free(values);
-        free((void *)p.start.values);
-        free((void *)p.data.values);
+        assert_gives_lloyds_answer(&p, number, &d);
     }
+}
+
+static problem started_from_rows(sample_kind kind, int64_t rows, int64_t columns, int64_t k)
+{
+    problem p = {.data = sample_rows(kind, 7, 0, rows, columns, true),
+                 .rows = rows,
+                 .start = sample_rows(kind, 7, 0, k, columns, true),
+                 .options = YK_KMEANS_OPTIONS};
+    p.options.k = k;
+    p.options.init = YK_INIT_GIVEN;
+    p.options.max_iter = 8;
+    p.options.tol = 0;
+    return p;
+}
+
+/* Most centres sit far off on a row of their own and never move, so the others are regrouped. */
+static void regrouping_the_centers_changes_nothing(void **state)
+{
+    enum {
+        COLUMNS = 120,
+        K = 150,
+        RESTING = 120
+    };
+    problem p = started_from_rows(SAMPLE_NOISE, 1000, COLUMNS, K);
+    for (int64_t row = 0; row < RESTING; row++)
+        ((float *)p.data.values)[row * COLUMNS + row] =
+            ((float *)p.start.values)[row * COLUMNS + row] = 30;
+    assert_gives_lloyds_answer(&p, 0, &(dice){.seed = 1});
+}
+
+static void one_center_takes_rows_that_the_screen_cannot_hold(void **state)
+{
+    for (int64_t columns = 5; columns < 100; columns += 70) {
+        problem p = started_from_rows(SAMPLE_OUTLIERS, 300, columns, 1);
+        assert_gives_lloyds_answer(&p, 0, &(dice){.seed = 1});
+    }
+}
+
+/* The packed rows do not fit, and the labels and bounds spill. */
+static void a_budget_far_below_the_rows_state_changes_nothing(void **state)
+{
+    problem p = started_from_rows(SAMPLE_BLOBS, 60000, 10, 5);
+    answer roomy;
+    answer tight;
+    assert_ok(fit(&p, 2, 0, 5000, &roomy));
+    assert_ok(fit(&p, 2, 600 << 10, 5000, &tight));
+    assert_true(roomy.spilled == 0 && tight.spilled > 0);
+    assert_true(has_centers(tight.model, roomy.model->centers));
+    assert_labels_belong_to_centers(&p, &tight, 0);
+    free_answer(&roomy);
+    free_answer(&tight);
+    free((void *)p.start.values);
+    free((void *)p.data.values);
 }
 
 static void seeding_sampling_and_restarts_give_the_same_bits_anywhere(void **state)
@@ -260,6 +323,9 @@ int main(void)
         cmocka_unit_test(too_few_distinct_rows_end_at_once),
         cmocka_unit_test(bad_values_and_options_are_refused),
         cmocka_unit_test(seeding_finds_small_far_clusters),
+        cmocka_unit_test(regrouping_the_centers_changes_nothing),
+        cmocka_unit_test(one_center_takes_rows_that_the_screen_cannot_hold),
+        cmocka_unit_test(a_budget_far_below_the_rows_state_changes_nothing),
         cmocka_unit_test(restarts_keep_the_best_run),
         cmocka_unit_test(every_level_thread_count_and_budget_gives_lloyds_answer),
         cmocka_unit_test(seeding_sampling_and_restarts_give_the_same_bits_anywhere),

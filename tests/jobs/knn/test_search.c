@@ -139,6 +139,24 @@ static void every_level_thread_count_and_budget_gives_the_reference(void **state
     }
 }
 
+/* The nearest rows come first, so a limit guessed from them is too low. */
+static void a_base_sorted_by_distance_gives_the_reference(void **state)
+{
+    problem p = {.base = sample_rows(SAMPLE_SORTED, 1, 0, 2000, 20, true),
+                 .queries = sample_rows(SAMPLE_SORTED, 2, 0, 60, 20, true),
+                 .rows = 2000,
+                 .query_count = 60,
+                 .options = YK_KNN_OPTIONS};
+    p.options.k = 200;
+    results expected = brute_force(&p);
+    results found;
+    assert_ok(search(&p, 2, 0, p.rows, &found));
+    assert_int_equal(first_difference(&found, &expected, p.query_count * p.options.k), -1);
+    free_results(&found);
+    free_results(&expected);
+    free_problem(&p);
+}
+
 static problem problem_of(const double *base, int64_t rows, const double *query, yk_metric metric)
 {
     problem p = {.base = yk_row_of_doubles(base, 2),
@@ -218,6 +236,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_metric_gives_the_values_worked_by_hand),
+        cmocka_unit_test(a_base_sorted_by_distance_gives_the_reference),
         cmocka_unit_test(bad_values_and_options_are_refused),
         cmocka_unit_test(every_level_thread_count_and_budget_gives_the_reference),
     };
