@@ -8,6 +8,7 @@ import json
 import logging
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -40,15 +41,18 @@ class Faiss:
         faiss.omp_set_num_threads(request.threads)
         self.faiss = faiss
 
-    def kmeans(self, rows: Rows, init: Rows, rounds: int) -> Any:
-        model = self.faiss.Kmeans(
+    def _clusterer(self, rows: Rows, k: int, rounds: int) -> Any:
+        return self.faiss.Kmeans(
             rows.shape[1],
-            len(init),
+            k,
             niter=rounds,
             max_points_per_centroid=len(rows),  # it samples the rows otherwise
             min_points_per_centroid=1,
             check_input_data_for_NaNs=False,
         )
+
+    def kmeans(self, rows: Rows, init: Rows, rounds: int) -> Any:
+        model = self._clusterer(rows, len(init), rounds)
         model.train(rows, init_centroids=init)
         return model
 
@@ -57,6 +61,33 @@ class Faiss:
 
     def knn(self, base: Rows, queries: Rows, k: int) -> None:
         self.faiss.knn(queries, base, k)  # unlike an index, this does not copy the base
+
+
+class FaissInShares(Faiss):
+    """Gives each thread its own share of the rows or queries, and a BLAS of one thread.
+
+    FAISS otherwise has all threads meet at every block's product and selection, which can cost
+    half its speed. New threads must default to one OpenMP thread: see `Peer.pool_threads`.
+    """
+
+    def __init__(self, request: Request) -> None:
+        super().__init__(request)
+        self.threads = request.threads
+        self.faiss.cvar.distance_compute_blas_threshold = 1  # small shares would go without BLAS
+
+    def kmeans(self, rows: Rows, init: Rows, rounds: int) -> Any:
+        replicas = self.faiss.IndexReplicas(rows.shape[1], True)
+        for _ in range(self.threads):
+            replicas.addIndex(self.faiss.IndexFlatL2(rows.shape[1]))
+        model = self._clusterer(rows, len(init), rounds)
+        model.index = replicas
+        model.train(rows, init_centroids=init)
+        return model
+
+    def knn(self, base: Rows, queries: Rows, k: int) -> None:
+        shares = np.array_split(queries, min(self.threads, len(queries)))
+        with ThreadPoolExecutor(self.threads) as pool:
+            list(pool.map(lambda share: self.faiss.knn(share, base, k), shares))
 
 
 class ScikitLearn:
@@ -114,6 +145,7 @@ class Intelex(ScikitLearn):
 
 PEERS: dict[str, type[Faiss] | type[ScikitLearn]] = {
     "faiss": Faiss,
+    "shares": FaissInShares,
     "sklearn": ScikitLearn,
     "elkan": ScikitLearn,
     "intelex": Intelex,

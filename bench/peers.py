@@ -25,6 +25,7 @@ class Peer:
     title: str
     package: str
     openblas: bool = True
+    pool_threads: int | None = None  # of OpenMP and BLAS, if the peer starts the threads itself
 
 
 # scikit-learn's Lloyd comes first: the others get no more rounds than it needed.
@@ -32,6 +33,7 @@ PEERS = [
     Peer("sklearn", "scikit-learn", "scikit-learn"),
     Peer("intelex", "scikit-learn-intelex", "scikit-learn-intelex", openblas=False),
     Peer("faiss", "FAISS", "faiss-cpu"),
+    Peer("shares", "FAISS in shares", "faiss-cpu", pool_threads=1),
     Peer("elkan", "scikit-learn Elkan", "scikit-learn"),
 ]
 
@@ -78,7 +80,7 @@ class Peers:
         if peer.package in self.core_types:
             environment["OPENBLAS_CORETYPE"] = self.core_types[peer.package]
         for library in ("OMP", "OPENBLAS", "MKL"):
-            environment[f"{library}_NUM_THREADS"] = str(self.threads)
+            environment[f"{library}_NUM_THREADS"] = str(peer.pool_threads or self.threads)
         request = vars(work) | {
             "peer": peer.name,
             "threads": self.threads,
