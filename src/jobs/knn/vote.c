@@ -5,10 +5,12 @@
 #include "jobs/knn/labels.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     BUDGET_PER_TARGET = 8192, /* a piece of labels of 100 bytes takes a 64th of the budget */
     BUDGET_PER_TALLY_BYTE = 64,
+    INTEGER_BYTES = 24,
     LEAST_PIECE = 16,
     LARGEST_PIECE = 65536,
     LARGEST_TALLY_BYTES = 16 << 20
@@ -61,6 +63,17 @@ static yk_status reach(voter *self, int64_t at)
     return YK_OK;
 }
 
+/* An integer is one class with and without the ".0" that pandas adds in a file that has gaps. */
+static const char *class_of(const char *label, char integer[INTEGER_BYTES])
+{
+    const size_t sign = *label == '-', length = sign + strspn(label + sign, "0123456789");
+    if (length == sign || length >= INTEGER_BYTES || strcmp(label + length, ".0") != 0)
+        return label;
+    memcpy(integer, label, length);
+    integer[length] = '\0';
+    return integer;
+}
+
 /* Counts one query's votes, going over them once for each part of the classes. Leaves `leader`
  * without votes if a part does not fit in the tally. */
 static yk_status count_votes(voter *self, int64_t query, int64_t parts, yk_standing *leader)
@@ -71,8 +84,10 @@ static yk_status count_votes(voter *self, int64_t query, int64_t parts, yk_stand
         for (int64_t rank = 0; rank < k; rank++) {
             const int64_t at = query * k + rank;
             YK_TRY(reach(self, at));
+            char integer[INTEGER_BYTES];
             // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): reach() has set the labels
-            if (!yk_tally_add(self->tally, self->labels[at - self->begin], rank, leader)) {
+            const char *name = class_of(self->labels[at - self->begin], integer);
+            if (!yk_tally_add(self->tally, name, rank, leader)) {
                 leader->votes = 0;
                 return YK_OK;
             }
