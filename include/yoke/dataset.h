@@ -127,6 +127,7 @@ typedef struct yk_file_info {
     char delimiter;  /* 0 unless it is a table of several columns; ' ' for runs of spaces */
     bool header;
     bool index_column; /* column 0 is the unnamed index of pandas or R, and not a feature */
+    int64_t id_column, target_column; /* their numbers in this file, or -1 */
 } yk_file_info;
 
 /* The files in the order of their rows, without id and target files; none for a borrowed array. */

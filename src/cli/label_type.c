@@ -2,6 +2,8 @@
 #include "cli/label_type.h"
 
 #include "base/util.h"
+#include "cli/text.h"
+#include "io/cell.h"
 #include "io/number_format.h"
 #include "io/utf8.h"
 
@@ -12,6 +14,16 @@
 enum {
     PIECE = 1024
 };
+
+typedef struct label_type {
+    bool integers, reals; /* all labels so far are */
+    int64_t characters;   /* in the longest */
+} label_type;
+
+typedef struct label_gaps {
+    int64_t count;
+    char first[YK_EXCERPT_BYTES];
+} label_gaps;
 
 /* Whether the label is `number`, perhaps with the ".0" that Python and pandas add. */
 static bool spells(const char *label, const char *number, size_t length)
@@ -42,26 +54,59 @@ static int64_t count_characters(const char *label)
     return count;
 }
 
-yk_status cli_choose_label_type(yk_runtime *runtime, const yk_dataset *train, yk_npy_writer *array)
+static yk_status visit_labels(yk_runtime *runtime, const yk_dataset *train,
+                              void (*visit)(void *context, const char *label), void *context)
 {
-    bool integers = true, reals = true;
-    int64_t characters = 1, rows[PIECE];
+    int64_t rows[PIECE];
     for (int64_t first = 0; first < yk_dataset_rows(train); first += PIECE) {
         const int64_t count = yk_min(PIECE, yk_dataset_rows(train) - first);
         for (int64_t i = 0; i < count; i++)
             rows[i] = first + i;
         const char **labels;
         YK_TRY(yk_dataset_gather_text(train, YK_FIELD_TARGET, rows, count, &labels));
-        for (int64_t i = 0; i < count; i++) {
-            const int64_t length = count_characters(labels[i]);
-            const bool integer = is_integer(labels[i]);
-            integers = integers && integer;
-            reals = reals && ((integer && length < 16) || is_real(labels[i])); /* 10^15 < 2^53 */
-            characters = yk_max(characters, length);
-        }
+        for (int64_t i = 0; i < count; i++)
+            visit(context, labels[i]);
         yk_memory_free(yk_runtime_memory(runtime), labels);
     }
-    array->kind = integers ? YK_NPY_INT64 : reals ? YK_NPY_FLOAT64 : YK_NPY_TEXT;
-    array->characters = characters;
+    return YK_OK;
+}
+
+static void widen_type(void *context, const char *label)
+{
+    label_type *type = context;
+    const int64_t length = count_characters(label);
+    const bool integer = is_integer(label);
+    type->integers = type->integers && integer;
+    type->reals = type->reals && ((integer && length < 16) || is_real(label)); /* 10^15 < 2^53 */
+    type->characters = yk_max(type->characters, length);
+}
+
+yk_status cli_choose_label_type(yk_runtime *runtime, const yk_dataset *train, yk_npy_writer *array)
+{
+    label_type type = {.integers = true, .reals = true, .characters = 1};
+    YK_TRY(visit_labels(runtime, train, widen_type, &type));
+    array->kind = type.integers ? YK_NPY_INT64 : type.reals ? YK_NPY_FLOAT64 : YK_NPY_TEXT;
+    array->characters = type.characters;
+    return YK_OK;
+}
+
+static void count_gap(void *context, const char *label)
+{
+    label_gaps *gaps = context;
+    const size_t length = strlen(label);
+    if (yk_spells_missing(label, label + length) && gaps->count++ == 0)
+        yk_excerpt(label, length, gaps->first);
+}
+
+yk_status cli_warn_of_missing_labels(yk_runtime *runtime, const yk_dataset *train, const char *file)
+{
+    label_gaps gaps = {0};
+    YK_TRY(visit_labels(runtime, train, count_gap, &gaps));
+    if (gaps.count)
+        yk_runtime_say(runtime, YK_WARNING,
+                       "%s: the label \"%s\" or the like, on %s, is counted as a class; remove "
+                       "those rows if it means that the label is missing",
+                       file ? file : yk_dataset_name(train), gaps.first,
+                       cli_count(gaps.count, "row").text);
     return YK_OK;
 }

@@ -1,4 +1,4 @@
-/* Which type of array can hold a data set's labels without changing one. */
+/* What a data set's labels are like: which type of array holds them, and whether any is missing. */
 #ifndef YK_CLI_LABEL_TYPE_H
 #define YK_CLI_LABEL_TYPE_H
 
@@ -7,5 +7,10 @@
 
 /* Sets the array's `kind` and `characters`. */
 yk_status cli_choose_label_type(yk_runtime *runtime, const yk_dataset *train, yk_npy_writer *array);
+
+/* Labels are text, so NA or NaN is a class like any other. That is seldom meant. `file` is where
+ * the labels came from, or NULL if from the data set itself. */
+yk_status cli_warn_of_missing_labels(yk_runtime *runtime, const yk_dataset *train,
+                                     const char *file);
 
 #endif

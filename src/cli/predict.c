@@ -12,10 +12,9 @@ static yk_status predict(cli_run *run)
 
     yk_dataset_options reading = cli_data_options(settings);
     reading.target_optional = true;
-    if (model->feature_names && !settings->columns) {
+    reading.feature_count = model->columns;
+    if (!settings->columns)
         reading.feature_names = (const char *const *)model->feature_names;
-        reading.feature_count = model->columns;
-    }
     const cli_list data = {settings->operands.items + 1, settings->operands.count - 1};
     YK_TRY(cli_open(run, data, &reading, &run->data));
     if (yk_dataset_columns(run->data) != model->columns)

@@ -142,10 +142,15 @@ bool yk_is_one_of(const char *text, const char *end, const char *const *words)
     return false;
 }
 
-yk_cell_kind yk_cell_classify(yk_cell cell, double *value)
+bool yk_spells_missing(const char *text, const char *end)
 {
     static const char *const missing[] = {"",    "NA",   "?",    "NaN",  "-NaN",
                                           "N/A", "#N/A", "<NA>", "null", NULL};
+    return yk_is_one_of(text, end, missing);
+}
+
+yk_cell_kind yk_cell_classify(yk_cell cell, double *value)
+{
     static const char *const infinite[] = {"inf", "infinity", NULL};
     const char *end = cell.text + cell.length;
     const char *text = skip_padding(cell.text, end, 0);
@@ -153,7 +158,7 @@ yk_cell_kind yk_cell_classify(yk_cell cell, double *value)
         end--;
     if (yk_parse_double(text, end, value) == end)
         return isfinite(*value) ? YK_CELL_NUMBER : YK_CELL_INFINITE;
-    if (yk_is_one_of(text, end, missing))
+    if (yk_spells_missing(text, end))
         return YK_CELL_MISSING;
     const bool has_sign = *text == '-' || *text == '+';
     return yk_is_one_of(text + has_sign, end, infinite) ? YK_CELL_INFINITE : YK_CELL_TEXT;

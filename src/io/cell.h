@@ -65,6 +65,9 @@ int64_t yk_count_lines(const char *text, const char *end);
 /* Whether the text is, in any case, one of the words, which end with NULL. */
 bool yk_is_one_of(const char *text, const char *end, const char *const *words);
 
+/* Whether the text is empty, NA or the like. */
+bool yk_spells_missing(const char *text, const char *end);
+
 /* Sets `*value` for a number. */
 yk_cell_kind yk_cell_classify(yk_cell cell, double *value);
 

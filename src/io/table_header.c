@@ -26,6 +26,7 @@ typedef struct evidence {
     bool recurs;        /* the first cell occurs again below */
     bool named;         /* it holds a name that the options or the first shard have */
     int64_t as_known;   /* cells equal to the first shard's name for their column */
+    int64_t features;   /* how many of the wanted features' names it holds, in their order */
 } evidence;
 
 static bool is_integer(yk_cell cell)
@@ -115,23 +116,27 @@ static evidence gather_evidence(const yk_table_sample *sample, const yk_request 
                                 const yk_schema *known)
 {
     evidence e = {.counting = true, .only_decimals = true};
+    const yk_dataset_options *o = &request->options;
     yk_table_sample rows = *sample;
     for (yk_cell top; rows.records[0].more && yk_cursor_read(&rows.records[0], &top);) {
         double value;
         e.named |= yk_cell_classify(top, &value) == YK_CELL_TEXT && is_named(top, request);
         if (known && known->names && e.cells < known->width)
             e.as_known += is_among(top, known->names[e.cells]);
+        if (o->feature_names && e.features < o->feature_count)
+            e.features += is_among(top, o->feature_names[e.features]);
         weigh_column(top, rows.records + 1, rows.count - 1, &e);
     }
     return e;
 }
 
-/* Names such as 0,1,2 or 2019,2020 are also numbers, so only the rows below can tell. */
-static void judge_numbers(const evidence *e, int rows_below, yk_dialect *dialect)
+/* Names such as 0,1,2 or 2019,2020 are also numbers, so only the rows below can tell, or that they
+ * are the names of all the features wanted. */
+static void judge_numbers(const evidence *e, int rows_below, bool wanted, yk_dialect *dialect)
 {
     const bool like_names = e->counting && (e->first_number == 0 || e->first_number >= FIRST_YEAR);
     const bool unlike_rows = e->only_decimals && rows_below >= ENOUGH_ROWS;
-    dialect->header = like_names && (e->index || (unlike_rows && e->numbers > 1));
+    dialect->header = like_names && (e->index || wanted || (unlike_rows && e->numbers > 1));
     if (dialect->header && !e->index)
         dialect->warning = "the first row counts up like column numbers and was read as a header; "
                            "give --no-header if it is data";
@@ -182,7 +187,8 @@ yk_status yk_table_guess_header(const char *name, const yk_table_sample *sample,
     if (e.words > 0)
         return check_words(name, &e);
     if (e.numbers > 0) {
-        judge_numbers(&e, sample->count - 1, dialect);
+        const bool wanted = e.features > 0 && e.features == request->options.feature_count;
+        judge_numbers(&e, sample->count - 1, wanted, dialect);
         return YK_OK;
     }
     /* No column tells. A later shard's header would at least start with a familiar name. */

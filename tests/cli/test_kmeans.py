@@ -120,6 +120,13 @@ def test_predict_repeats_the_fit_with_columns_matched_by_name(yoke, models, poin
     assert yoke("predict m.st lacking.csv --columns 0-4").stdout == Path("l.csv").read_text()
 
 
+def test_predict_does_without_a_numbered_target(yoke, models, points):
+    np.save("labelled.npy", np.column_stack([range(300), points]))
+    labels = yoke("kmeans labelled.npy --target 0 -k 3 --model m.st").stdout
+    for data in ("labelled.npy", "x.npy"):
+        assert yoke(f"predict m.st {data} --target 0").stdout == labels
+
+
 def test_models_pass_to_and_from_python(yoke, models, points):
     write_table("x.csv", "a,b,c,d,größe", points)
     labels = yoke("kmeans x.csv -k 3 --model m.safetensors --centers c.npy").stdout

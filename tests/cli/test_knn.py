@@ -86,6 +86,51 @@ def test_queries_are_matched_by_name_and_may_lack_ids(yoke):
     yoke.fails(f"{line} plain.csv --query-id key", "plain.csv", "key")
 
 
+def test_arrays_of_queries_may_lack_a_numbered_id_or_target(yoke):
+    np.save("base.npy", [[70, 5, 0, 0], [71, 6, 0, 9], [72, 7, 9, 0]])
+    np.save("bare.npy", [[0, 8]])
+    np.save("with-id.npy", [[90, 0, 8]])
+    line = "knn classify base.npy --id 0 --target 1 -k 1 --queries"
+    assert yoke.table(f"{line} bare.npy")[1:] == [["0", "6"]]
+    assert yoke.table(f"{line} with-id.npy")[1:] == [["90", "6"]]
+
+
+@pytest.mark.parametrize("header", [[], [["y", "a", "b", "c"]]])
+def test_column_numbers_do_not_shift_in_narrower_queries(yoke, header):
+    write_rows("first.csv", [*header, [5, 0, 0, 0], [6, 0, 9, 0]])
+    write_rows("last.csv", [[0, 0, 0, 5], [0, 9, 0, 6]])
+    np.save("q.npy", [[0, 8, 1]])
+    line = "knn classify --queries q.npy -k 1"
+    yoke.fails(f"{line} first.csv --target 0 --columns 1-2", "q.npy", "first.csv has 4")
+    assert yoke.table(f"{line} last.csv --target 3 --columns 0-1")[1:] == [["0", "6"]]
+
+
+@pytest.mark.parametrize(
+    ("labels", "winner"), [("2 -1.0 -1", "-1.0"), ("2 7 007", "2"), ("2 1.1 1.10", "2")]
+)
+def test_an_integer_is_one_class_with_and_without_a_point(yoke, labels, winner):
+    write_rows("train.csv", [["x", "y"], *enumerate(labels.split())])
+    np.save("q.npy", [[0]])
+    assert yoke.table("knn classify train.csv --target y --queries q.npy -k 3")[1] == ["0", winner]
+
+
+def test_labels_that_look_missing_get_a_warning(yoke):
+    np.save("x.npy", [[0], [1], [2]])
+    np.save("gaps.npy", [1, np.nan, 2])
+    np.save("whole.npy", [1, 0, 2])
+    Path("gaps.txt").write_text("NA\nb\nNA\n")
+    line = "knn classify x.npy --queries x.npy -k 1 --quiet --target-file"
+    assert 'gaps.txt: the label "NA" or the like, on 2 rows' in yoke(f"{line} gaps.txt").stderr
+    assert "on 1 row," in yoke(f"{line} gaps.npy").stderr
+    assert yoke(f"{line} whole.npy").stderr == ""
+
+
+def test_queries_under_the_bases_header_of_numbers(yoke):
+    Path("base.csv").write_text(",0,1\n0,0.5,1.5\n1,2.5,3\n")
+    Path("q.csv").write_text("0,1\n2.5,3\n")
+    assert yoke.table("knn search base.csv --queries q.csv -k 1")[1:] == [["0", "0", "1", "0"]]
+
+
 def test_dropped_rows_keep_the_others_numbers(yoke):
     Path("base.csv").write_text("x\nNA\n0\nNA\n10\n")
     Path("q.csv").write_text("x\n9\nNA\n1\nNA\n")

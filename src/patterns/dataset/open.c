@@ -40,7 +40,8 @@ static yk_status add_shard(void *context, const char *path)
 
 static yk_file_info describe_file(const yk_input *input)
 {
-    const yk_schema *schema = input->selection ? &input->selection->schema : NULL;
+    const yk_selection *selection = input->selection;
+    const yk_schema *schema = selection ? &selection->schema : NULL;
     const char delimiter = input->dialect.delimiter;
     const char *format = input->format ? input->format->name : "empty";
     return (yk_file_info){.path = input->name,
@@ -53,7 +54,10 @@ static yk_file_info describe_file(const yk_input *input)
                           .columns = schema ? schema->width : input->array.columns,
                           .delimiter = (char)(delimiter == YK_ONE_COLUMN ? 0 : delimiter),
                           .header = input->dialect.header,
-                          .index_column = schema && schema->index_column};
+                          .index_column = schema && schema->index_column,
+                          .id_column = schema ? selection->fields[YK_FIELD_ID] : YK_NO_COLUMN,
+                          .target_column =
+                              schema ? selection->fields[YK_FIELD_TARGET] : YK_NO_COLUMN};
 }
 
 /* Each kind of doubt is told once, however many shards raise it. */
