@@ -231,11 +231,11 @@ static void an_array_is_borrowed_and_its_blocks_shared(void **state)
     assert_fails(yk_dataset_borrow(runtime, values, YK_BLOCK_F64, 0, 3, &borrowed), YK_EINPUT,
                  "empty");
     assert_ok(yk_dataset_borrow(runtime, values, YK_BLOCK_F64, rows, 3, &borrowed));
-    yk_block *blocks[8];
+    yk_block *blocks[2]; /* a block has at most 65,536 rows */
     assert_int_equal(yk_dataset_block_count(borrowed), YK_COUNT(blocks));
     for (size_t i = 0; i < YK_COUNT(blocks); i++)
         blocks[i] = yk_dataset_block(borrowed, (int64_t)i);
-    assert_fails(yk_dataset_from_blocks(runtime, blocks + 1, 2, &dataset), YK_EINVAL, "follow on");
+    assert_fails(yk_dataset_from_blocks(runtime, blocks + 1, 1, &dataset), YK_EINVAL, "follow on");
     assert_ok(yk_dataset_from_blocks(runtime, blocks, YK_COUNT(blocks), &dataset));
     yk_dataset_close(borrowed);
     expect_values(rows, 3, pattern);
