@@ -12,6 +12,8 @@ enum {
     KIB = 1 << 10,
     MIB = 1 << 20,
     SMALLEST_DEFAULT = 16 * MIB,
+    SMALLEST_ADVICE = 32 * MIB,
+    ADVICE_FACTOR = 4,
     NANOSECONDS = 1000 * 1000 * 1000,
     PATIENCE = NANOSECONDS / 4
 };
@@ -109,15 +111,23 @@ static size_text spell(size_t bytes)
     return spelled;
 }
 
+/* The minimum only gets a job as far as its next request, and a larger budget makes its blocks
+ * larger too. So the advice leaves room for what is still to come. */
+static size_t advice_for(size_t minimum)
+{
+    const size_t roomy = yk_size_mul(minimum, ADVICE_FACTOR);
+    return roomy > SMALLEST_ADVICE ? roomy : SMALLEST_ADVICE;
+}
+
 static yk_status refuse(const yk_memory *memory, size_t bytes, size_t held, const char *what)
 {
     if (bytes >= YK_SIZE_CAP)
         return YK_FAIL(YK_EBUDGET, "%s: the size is beyond any --memory", what);
     return YK_FAIL(YK_EBUDGET,
-                   "the memory budget of %s is too small for %s (%s, with %s in use); give "
-                   "--memory %s or more",
+                   "the memory budget of %s is too small for %s (%s, with %s in use); this "
+                   "step needs at least %s and later ones may need more, so try --memory %s",
                    spell(memory->limit).text, what, spell(bytes).text, spell(held).text,
-                   spell(held + bytes).text);
+                   spell(held + bytes).text, spell(advice_for(held + bytes)).text);
 }
 
 yk_status yk_memory_refuse(yk_memory *memory, size_t bytes, const char *what)

@@ -84,3 +84,19 @@ def test_memory_stays_near_a_budget_a_tenth_of_the_input(yoke, large, job):
     status, peak = map(int, done.stdout.split())
     assert status == 0, done.stderr
     assert peak <= 1.25 * (32 << 20)
+
+
+@pytest.mark.parametrize(
+    ("job", "shape"),
+    [
+        ("kmeans x.npy -k 2000 --init random --max-iter 2", (3000, 256)),
+        ("kmeans x.npy -k 5", (20, 100_000)),
+        ("knn search x.npy -k 3", (20, 100_000)),
+    ],
+)
+def test_the_budget_that_a_refusal_advises_is_enough(yoke, job, shape):
+    np.save("x.npy", np.random.default_rng(0).normal(size=shape).astype(np.float32))
+    line = f"{job} -o out.npy --threads 2 --memory "
+    refused = yoke.run(line + "256K")
+    assert refused.returncode == 2
+    yoke(line + refused.stderr.split("--memory ")[-1].split()[0])

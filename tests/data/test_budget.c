@@ -35,8 +35,8 @@ static void a_refusal_names_the_budget_it_would_take(void **state)
     void *data;
     assert_ok(yk_memory_alloc(memory, 20 * MIB - 64, "one", &held));
     assert_fails(yk_memory_alloc(memory, 30 * MIB - 64, "the centres", &data), YK_EBUDGET,
-                 "budget of 32M is too small for the centres (30M, with 20M in use); give --memory "
-                 "50M or more");
+                 "budget of 32M is too small for the centres (30M, with 20M in use); this step "
+                 "needs at least 50M and later ones may need more, so try --memory 200M");
     assert_fails(yk_memory_alloc(memory, SIZE_MAX, "all", &data), YK_EBUDGET, "beyond any");
     yk_memory_free(memory, held);
     close_budget(memory);

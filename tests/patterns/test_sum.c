@@ -225,7 +225,7 @@ static void the_budget_that_a_refusal_names_is_enough(void **state)
     open_job(&j, 2, 2 * MIB);
     assert_fails(run(&j), YK_EBUDGET, "one task of adding");
     char *unit;
-    const size_t named = strtoul(strstr(yk_error_message(), "--memory ") + 9, &unit, 10) * KIB;
+    const size_t named = strtoul(strstr(yk_error_message(), "at least ") + 9, &unit, 10) * KIB;
     assert_int_equal(*unit, 'K');
     assert_int_equal(j.mapped, 0);
     close_job(&j);
