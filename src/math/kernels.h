@@ -88,6 +88,11 @@ typedef struct yk_kernels {
     /* The lower bound of a row and another that is packed for lanes. Not in the absolute form. */
     float (*pair)(const yk_layout *layout, const yk_packed *row, const yk_packed *other);
 
+    /* 1 if `a` is certainly nearer to `row` than `b` is, -1 if `b` is, and otherwise 0. `row` is in
+     * int8, and the others in float32. */
+    int (*duel)(const yk_frame *frame, const yk_packed *row, const yk_packed *a,
+                const yk_packed *b);
+
     /* Finds which of `others` has the least lower bound for each listed row. Not in int8. `strips`
      * is room for a panel. */
     void (*nearest_two)(const yk_frame *frame, const yk_layout *layout, const void *rows,

@@ -198,6 +198,48 @@ static void bounds_hold_when_errors_line_up(void **state)
     check_everywhere((yk_row){.values = values, .columns = COLUMNS, .single = true});
 }
 
+/* Counts the duels that were decided, each of which must agree with the reference. */
+static int64_t check_duels(const yk_kernels *kernels, yk_row rows, bool unit)
+{
+    screened coarse = {.kernels = kernels, .rows = rows};
+    screened fine = coarse;
+    screen(&coarse, YK_FORM_SQUARES, unit, YK_INT8);
+    screen(&fine, YK_FORM_SQUARES, unit, YK_FLOAT32);
+    int64_t decided = 0;
+    for (int64_t row = 0; row < ROWS; row++) {
+        for (int64_t b = 1; b < OTHERS; b++) {
+            const int verdict =
+                kernels->duel(&coarse.frame, yk_packed_at(&coarse.layout, coarse.packed, row),
+                              yk_packed_at(&fine.layout, fine.packed_others, b - 1),
+                              yk_packed_at(&fine.layout, fine.packed_others, b));
+            assert_true(verdict == 0 ||
+                        verdict == (truth(&fine, row, b - 1) < truth(&fine, row, b)) -
+                                       (truth(&fine, row, b - 1) > truth(&fine, row, b)));
+            decided += verdict != 0;
+        }
+    }
+    free_screened(&coarse);
+    free_screened(&fine);
+    return decided;
+}
+
+static void duels_agree_with_the_reference(void **state)
+{
+    for (int number = 0; number < sample_cases(208); number++) {
+        dice d = {.seed = (uint64_t)number};
+        const sample_kind kind = (sample_kind)(number % SAMPLE_KINDS);
+        const int64_t columns = dice_width(&d);
+        const bool unit = kind != SAMPLE_NOISE && dice_unit(&d) < 0.3;
+        const yk_row rows =
+            sample_rows(kind, d.seed, 0, ROWS + OTHERS, columns, dice_unit(&d) < 0.6);
+        for (int level = 0; yk_kernels_available(level); level++) {
+            const int64_t decided = check_duels(yk_kernels_available(level), rows, unit);
+            assert_true(kind != SAMPLE_NOISE || decided > ROWS * OTHERS * 8 / 10);
+        }
+        free((void *)rows.values);
+    }
+}
+
 /* Bounds that ruled nothing out would pass the tests above. */
 static void bounds_are_tight_on_ordinary_data(void **state)
 {
@@ -221,6 +263,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bounds_hold_on_hard_data),
         cmocka_unit_test(bounds_hold_when_errors_line_up),
+        cmocka_unit_test(duels_agree_with_the_reference),
         cmocka_unit_test(bounds_are_tight_on_ordinary_data),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

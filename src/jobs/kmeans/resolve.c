@@ -1,5 +1,6 @@
 /* Decides rows that may belong to another centre: by the screen's upper bounds where those leave
- * one candidate, then by a float32 screen of those candidates, and last by exact distances. */
+ * one candidate, then by duels between the candidates. Only then is the row itself fetched, for a
+ * float32 screen and at last exact distances. */
 #include "jobs/kmeans/chunk.h"
 
 #include <float.h>
@@ -180,32 +181,59 @@ static int32_t win_exactly(yk_chunk *chunk, contest *c)
     return winner;
 }
 
-static void settle(yk_chunk *chunk, int32_t row, int32_t leader)
+static void close_contest(yk_chunk *chunk, const contest *c, int32_t winner)
+{
+    /* The candidates' bounds may be tighter now, and the winner's no longer counts. */
+    const yk_centers *centers = chunk->centers;
+    chunk->lowers[c->row * centers->slots + centers->slot_of[winner]] = INFINITY;
+    for (int64_t i = 0; i < c->touched; i++) {
+        const screened part = screened_part(chunk, chunk->touched[i], c->row);
+        const float bound = root_below(chunk->kernels->least(part.lowers, part.width));
+        *bound_of(chunk, chunk->touched[i], c->row) = bound < part.rest ? bound : part.rest;
+    }
+    chunk->now.uppers[c->row] = sqrtf(c->limit) * YK_ROUND_UP;
+    relabel(chunk, c->row, winner);
+}
+
+/* Gives true if each duel, between the best so far and the next, had a winner. */
+static bool win_by_duels(yk_chunk *chunk, int32_t row, int32_t leader)
 {
     const yk_centers *centers = chunk->centers;
     contest c = open_contest(chunk, row, leader);
-    if (centers->fine && chunk->points->layout.precision != YK_FLOAT32)
-        screen_finely(chunk, &c);
-    const int32_t winner = c.count == 1 ? chunk->candidates[0].center : win_exactly(chunk, &c);
-
-    /* The candidates' bounds are tighter now, and the winner's no longer counts. */
-    chunk->lowers[row * centers->slots + centers->slot_of[winner]] = INFINITY;
-    for (int64_t i = 0; i < c.touched; i++) {
-        const screened part = screened_part(chunk, chunk->touched[i], row);
-        const float bound = root_below(chunk->kernels->least(part.lowers, part.width));
-        *bound_of(chunk, chunk->touched[i], row) = bound < part.rest ? bound : part.rest;
+    drop_beaten(chunk, &c);
+    const yk_packed *packed = yk_packed_at(&chunk->points->layout, chunk->packed, row);
+    int32_t best = chunk->candidates[0].center;
+    for (int64_t i = 1; i < c.count; i++) {
+        const int32_t next = chunk->candidates[i].center;
+        const int verdict = chunk->kernels->duel(
+            &chunk->points->frame, packed, yk_packed_at(&centers->fine_layout, centers->fine, best),
+            yk_packed_at(&centers->fine_layout, centers->fine, next));
+        chunk->doubts.pairs++;
+        if (verdict == 0)
+            return false;
+        best = verdict > 0 ? best : next;
     }
-    chunk->now.uppers[row] = sqrtf(c.limit) * YK_ROUND_UP;
-    relabel(chunk, row, winner);
+    close_contest(chunk, &c, best);
+    return true;
+}
+
+static void settle(yk_chunk *chunk, int32_t row, int32_t leader)
+{
+    contest c = open_contest(chunk, row, leader);
+    if (chunk->centers->fine && chunk->points->layout.precision != YK_FLOAT32)
+        screen_finely(chunk, &c);
+    close_contest(chunk, &c, c.count == 1 ? chunk->candidates[0].center : win_exactly(chunk, &c));
 }
 
 void yk_chunk_resolve(yk_chunk *chunk, int64_t count)
 {
+    const bool duels = chunk->points->layout.precision == YK_INT8;
     int64_t left = 0;
     for (int64_t i = 0; i < count; i++) {
         const int32_t row = chunk->list[i];
+        int32_t *leader = &chunk->leaders[left];
         chunk->list[left] = row;
-        left += !win_by_screen(chunk, row, &chunk->leaders[left]);
+        left += !win_by_screen(chunk, row, leader) && !(duels && win_by_duels(chunk, row, *leader));
     }
     chunk->doubts.rows += left;
     for (int64_t i = 0; i < left; i++) {

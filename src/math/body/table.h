@@ -2,6 +2,7 @@
 #ifndef YK_MATH_BODY_TABLE_H
 #define YK_MATH_BODY_TABLE_H
 
+#include "math/body/duel.h"
 #include "math/body/nearest.h"
 #include "math/body/pack.h"
 #include "math/body/product.h"
@@ -24,6 +25,7 @@ const yk_kernels LEVEL_TABLE = {
     .hits = product_hits,
     .bounds = product_bounds,
     .pair = product_pair,
+    .duel = duel,
     .nearest_two = nearest_two,
     .least_root = select_least_root,
     .least = select_least,

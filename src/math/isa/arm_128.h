@@ -79,6 +79,13 @@ INLINE vd widen_low(vf value)
     return vcvt_f64_f32(vget_low_f32(value));
 }
 
+INLINE vi load_bytes(const uint8_t *from)
+{
+    uint32_t word;
+    memcpy(&word, from, sizeof word);
+    return (vi)vmovl_u16(vget_low_u16(vmovl_u8(vcreate_u8(word))));
+}
+
 INLINE vd load_widened(const float *from)
 {
     return vcvt_f64_f32(vld1_f32(from));

@@ -87,6 +87,12 @@ INLINE vd widen_low(vf value)
     return (vd){value[0], value[1]};
 }
 
+/* Loads LANES bytes as unsigned lanes. */
+INLINE vi load_bytes(const uint8_t *from)
+{
+    return (vi){from[0], from[1], from[2], from[3]};
+}
+
 /* Loads DOUBLES floats as doubles. */
 INLINE vd load_widened(const float *from)
 {

@@ -83,6 +83,11 @@ INLINE vd widen_low(vf value)
     return _mm256_cvtps_pd(_mm256_castps256_ps128(value));
 }
 
+INLINE vi load_bytes(const uint8_t *from)
+{
+    return (vi)_mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)from));
+}
+
 INLINE vd load_widened(const float *from)
 {
     return _mm256_cvtps_pd(_mm_loadu_ps(from));

@@ -78,6 +78,11 @@ INLINE vd widen_low(vf value)
     return _mm512_cvtps_pd(_mm512_castps512_ps256(value));
 }
 
+INLINE vi load_bytes(const uint8_t *from)
+{
+    return (vi)_mm512_cvtepu8_epi32(_mm_loadu_si128((const void *)from));
+}
+
 INLINE vd load_widened(const float *from)
 {
     return _mm512_cvtps_pd(_mm256_loadu_ps(from));
