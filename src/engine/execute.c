@@ -32,7 +32,9 @@ static void perform(yk_task *task, yk_status (*function)(yk_task *task))
     task->status = function(task);
     if (task->status != YK_OK && !*yk_error_message())
         yk_error_set("%s", yk_status_text(task->status));
-    if (task->status != YK_OK && task->status != YK_EINPUT && task->status != YK_ECANCELLED)
+    /* A fault in a file already names its place. */
+    if (task->status != YK_OK && task->status != YK_EINPUT && task->status != YK_EIO &&
+        task->status != YK_ECANCELLED)
         yk_error_set("%s, task %" PRId64 ": %s", yk_node_of(task)->op.name, task->ticket.number,
                      yk_error_message());
     yk_room_leave(&task->room);

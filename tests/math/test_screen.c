@@ -198,6 +198,31 @@ static void bounds_hold_when_errors_line_up(void **state)
     check_everywhere((yk_row){.values = values, .columns = COLUMNS, .single = true});
 }
 
+/* The frame is fitted to ordinary rows, so the squares of the others underflow in float32. */
+static void bounds_hold_for_rows_far_below_the_frame(void **state)
+{
+    enum {
+        COLUMNS = 20
+    };
+    static double values[ROWS + OTHERS][COLUMNS];
+    for (int row = 0; row < ROWS + OTHERS; row++) {
+        for (int j = 0; j < COLUMNS; j++)
+            values[row][j] = row < ROWS / 2 ? (row % 8 == 0) - (row % 8 == 1)
+                                            : 1e-22 * bell(3, row * COLUMNS + j);
+    }
+    check_everywhere(yk_row_of_doubles(values[0], COLUMNS));
+}
+
+static void ageing_never_rounds_a_bound_up(void **state)
+{
+    for (int i = 0; i < 1000; i++) {
+        const float bound = 1 + (float)yk_random_unit(1, i);
+        const float drift = (float)yk_random_unit(2, i) / 1000;
+        assert_true(yk_aged(bound, drift) <= (double)bound - drift);
+        assert_true((bound + drift) * YK_ROUND_UP >= (double)bound + drift);
+    }
+}
+
 /* Counts the duels that were decided, each of which must agree with the reference. */
 static int64_t check_duels(const yk_kernels *kernels, yk_row rows, bool unit)
 {
@@ -263,6 +288,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bounds_hold_on_hard_data),
         cmocka_unit_test(bounds_hold_when_errors_line_up),
+        cmocka_unit_test(bounds_hold_for_rows_far_below_the_frame),
+        cmocka_unit_test(ageing_never_rounds_a_bound_up),
         cmocka_unit_test(duels_agree_with_the_reference),
         cmocka_unit_test(bounds_are_tight_on_ordinary_data),
     };

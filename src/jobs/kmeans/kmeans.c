@@ -181,6 +181,19 @@ static yk_status fit_on_sample(yk_runtime *runtime, fit *f)
     return status;
 }
 
+static void warn_of_empty_clusters(yk_runtime *runtime, const yk_kmeans_model *model)
+{
+    int64_t empty = 0;
+    for (int64_t center = 0; center < model->k; center++)
+        empty += model->sizes[center] == 0;
+    if (empty)
+        yk_runtime_say(
+            runtime, YK_WARNING, "%" PRId64 " of the %" PRId64 " clusters ended without rows; %s",
+            empty, model->k,
+            model->inertia > 0 ? "more iterations or a lower --tol would refill them"
+                               : "the rows differ too little for float64, so scale them up");
+}
+
 yk_status yk_kmeans_fit(yk_runtime *runtime, const yk_dataset *data,
                         const yk_kmeans_options *options, const yk_match_sink *labels,
                         yk_kmeans_model **model)
@@ -200,9 +213,11 @@ yk_status yk_kmeans_fit(yk_runtime *runtime, const yk_dataset *data,
     if (status == YK_OK && !f.labelled)
         status = yk_kmeans_model_apply(runtime, f.model, data, labels, f.model->sizes,
                                        &f.model->inertia);
-    if (status == YK_OK)
-        *model = f.model;
-    else
+    if (status != YK_OK) {
         yk_kmeans_model_free(f.model);
-    return status;
+        return status;
+    }
+    warn_of_empty_clusters(runtime, f.model);
+    *model = f.model;
+    return YK_OK;
 }

@@ -5,6 +5,7 @@
 #include "jobs/kmeans/assign.h"
 
 #include <stdatomic.h>
+#include <stdlib.h>
 
 typedef struct outlier {
     double distance;
@@ -15,7 +16,8 @@ typedef struct outlier {
 
 typedef struct hunt {
     const yk_centers *centers;
-    outlier *found; /* the farthest first, and ties to the lowest row */
+    outlier *found; /* room for twice those wanted */
+    outlier last;   /* a row must be farther than this; at first, than any at distance 0 */
     int64_t count;
     int64_t wanted;
     _Atomic float cutoff; /* in the frame: merges raise it, and nearer rows are not wanted */
@@ -42,9 +44,28 @@ static yk_status measure(void *context, yk_visit *visit)
     return YK_OK;
 }
 
+/* Ties go to the lowest row. */
 static bool is_farther(const outlier *a, const outlier *b)
 {
     return a->distance > b->distance || (a->distance == b->distance && a->row < b->row);
+}
+
+static int farthest_first(const void *a, const void *b)
+{
+    return is_farther(b, a) - is_farther(a, b);
+}
+
+/* Keeps only the rows wanted, in order. */
+static void sort_found(hunt *h)
+{
+    qsort(h->found, (size_t)h->count, sizeof *h->found, farthest_first);
+    if (h->count < h->wanted)
+        return;
+    h->count = h->wanted;
+    h->last = h->found[h->count - 1];
+    const double scale = h->centers->points->frame.scale;
+    const float square = yk_float_below(h->last.distance * scale * scale);
+    atomic_store_explicit(&h->cutoff, sqrtf(square) * YK_ROUND_DOWN, memory_order_relaxed);
 }
 
 static yk_status keep_farthest(void *context, yk_visit *visit)
@@ -55,19 +76,11 @@ static yk_status keep_farthest(void *context, yk_visit *visit)
     for (int64_t row = 0; row < visit->piece->rows; row++) {
         const outlier next = {
             .distance = distances[row], .row = visit->piece->first + row, .from = labels[row]};
-        if (next.distance == 0 ||
-            (h->count == h->wanted && !is_farther(&next, &h->found[h->count - 1])))
+        if (!is_farther(&next, &h->last))
             continue;
-        h->count += h->count < h->wanted;
-        int64_t at = h->count - 1;
-        for (; at > 0 && is_farther(&next, &h->found[at - 1]); at--)
-            h->found[at] = h->found[at - 1];
-        h->found[at] = next;
-    }
-    if (h->count == h->wanted) {
-        const double scale = visit->points->frame.scale;
-        const float square = yk_float_below(h->found[h->count - 1].distance * scale * scale);
-        atomic_store_explicit(&h->cutoff, sqrtf(square) * YK_ROUND_DOWN, memory_order_relaxed);
+        h->found[h->count++] = next;
+        if (h->count == 2 * h->wanted)
+            sort_found(h);
     }
     return YK_OK;
 }
@@ -93,6 +106,7 @@ static yk_status refill_and_move(yk_centers *centers, yk_cluster_sums *sums, hun
                             .map = measure,
                             .merge = keep_farthest};
     YK_TRY(yk_sweep_run(centers->points, &sweep));
+    sort_found(h);
     int32_t empty = 0;
     for (int64_t i = 0; i < h->count; i++) {
         while (sums->counts[empty])
@@ -116,12 +130,12 @@ yk_status yk_lloyd_update(yk_centers *centers, yk_cluster_sums *sums)
     if (h.wanted == 0)
         return yk_centers_move(centers, yk_cluster_sums_mean, sums);
     const size_t each =
-        sizeof(outlier) + sizeof(int64_t) + (size_t)points->columns * sizeof(double);
+        2 * sizeof(outlier) + sizeof(int64_t) + (size_t)points->columns * sizeof(double);
     void *memory;
     YK_TRY(yk_memory_alloc(points->memory, (size_t)h.wanted * each, "rows for empty clusters",
                            &memory));
     h.found = memory;
-    int64_t *rows = (int64_t *)(h.found + h.wanted);
+    int64_t *rows = (int64_t *)(h.found + 2 * h.wanted);
     const yk_status status = refill_and_move(centers, sums, &h, rows, (double *)(rows + h.wanted));
     yk_memory_free(points->memory, memory);
     return status;

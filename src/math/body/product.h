@@ -111,7 +111,12 @@ INLINE void tile_from(tile_kind kind, int vectors, const tile_run *run, int64_t 
     const yk_packed *rows[TILE_ROWS];
     UNROLL
     for (int r = 0; r < TILE_ROWS; r++)
-        rows[r] = yk_packed_at(&run->layout, run->rows, at + r < run->count ? at + r : at);
+        rows[r] = yk_packed_at(&run->layout, run->rows, at + r);
+    if (__builtin_expect(at + TILE_ROWS > run->count, 0)) {
+        UNROLL
+        for (int r = 1; r < TILE_ROWS; r++)
+            rows[r] = at + r < run->count ? rows[r] : rows[0];
+    }
     tile(kind, vectors, run, rows, bounds);
 }
 

@@ -110,7 +110,7 @@ static void assert_gives_lloyds_answer(const problem *p, int number, dice *d)
         answer a = fit_somehow(p, d);
         assert_labels_belong_to_centers(p, &a, number);
         if (a.model->k < p->options.k)
-            assert_true(a.heard.warnings == 1 && a.model->inertia == 0);
+            assert_true(a.heard.warnings > 0 && a.model->inertia == 0);
         else if (a.model->iterations != rounds || !has_centers(a.model, centers))
             fail_msg("case %d on %s: other centres, after %ld rounds for %ld", number,
                      yk_kernel_level(), a.model->iterations, rounds);
@@ -277,6 +277,20 @@ static void too_few_distinct_rows_end_at_once(void **state)
     }
 }
 
+static void rows_too_close_to_tell_apart_get_a_warning(void **state)
+{
+    const double values[] = {0, 1e-170, 5e-170, 6e-170};
+    problem p = {.data = yk_row_of_doubles(values, 1), .rows = 4, .options = YK_KMEANS_OPTIONS};
+    p.options.k = 2;
+    for (p.options.init = YK_INIT_AUTO; p.options.init <= YK_INIT_RANDOM; p.options.init++) {
+        answer a;
+        assert_ok(fit(&p, 1, 0, 10, &a));
+        assert_int_equal(a.model->sizes[0], 4);
+        assert_int_equal(a.heard.warnings, 1);
+        free_answer(&a);
+    }
+}
+
 static void an_empty_cluster_moves_to_the_farthest_row(void **state)
 {
     const double values[] = {0, 1, 2, 10};
@@ -320,6 +334,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_empty_cluster_moves_to_the_farthest_row),
+        cmocka_unit_test(rows_too_close_to_tell_apart_get_a_warning),
         cmocka_unit_test(too_few_distinct_rows_end_at_once),
         cmocka_unit_test(bad_values_and_options_are_refused),
         cmocka_unit_test(seeding_finds_small_far_clusters),
