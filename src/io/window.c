@@ -9,10 +9,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#ifndef MAP_POPULATE
-#define MAP_POPULATE 0
-#endif
-
 enum {
     MIN_MAPPED_BYTES = 65536 /* a process has only so many mappings, and each is whole pages */
 };
@@ -91,8 +87,7 @@ static yk_status map(void *context, const yk_block_info *info, const void **data
     const size_t length = info->bytes + (size_t)lead;
     int fd;
     YK_TRY(open_again(window->input, &fd));
-    char *pages =
-        mmap(NULL, length, PROT_READ, MAP_SHARED | MAP_POPULATE, fd, offset_of(window) - lead);
+    char *pages = mmap(NULL, length, PROT_READ, MAP_SHARED, fd, offset_of(window) - lead);
     close(fd);
     if (pages == MAP_FAILED)
         YK_TRY(read_into_pages(window, length, &pages));
