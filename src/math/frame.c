@@ -86,7 +86,7 @@ static double fit_scale(yk_fitter *fitter)
 static void set_guard(yk_frame *frame)
 {
     const double columns = (double)frame->columns;
-    const double relative = (1.5 * columns + 96) * 0x1p-24;
+    const double relative = (1.5 * columns + 160) * 0x1p-24;
     const double unit_error = frame->unit ? (columns + 16) * 0x1p-51 : 0;
     const double shift = 0x1p-40 + frame->scale * unit_error;
     if (frame->form == YK_FORM_ABSOLUTE) {

@@ -93,7 +93,8 @@ typedef struct yk_kernels {
     int (*duel)(const yk_frame *frame, const yk_packed *row, const yk_packed *a,
                 const yk_packed *b);
 
-    /* Finds which of `others` has the least lower bound for each listed row. Not in int8. `strips`
+    /* Finds which of `others` has the least lower bound for each listed row. Not in int8, and
+     * for up to 64 columns. `strips`
      * is room for a panel. */
     void (*nearest_two)(const yk_frame *frame, const yk_layout *layout, const void *rows,
                         const int32_t *list, int64_t count, const void *others, int64_t other_count,

@@ -197,6 +197,14 @@ static yk_status assign_again(yk_chunk *chunk, const int32_t *labels, const floa
     return screen_exposed(chunk);
 }
 
+/* A chunk's state is too short a run for the hardware to fetch ahead. */
+static void prefetch_state(const yk_assignment *state, int64_t first, int64_t count, int64_t groups)
+{
+    yk_prefetch(state->labels + first, (size_t)count * sizeof *state->labels);
+    yk_prefetch(state->uppers + first, (size_t)count * sizeof *state->uppers);
+    yk_prefetch(state->bounds + first * groups, (size_t)(count * groups) * sizeof *state->bounds);
+}
+
 yk_status yk_assign(const yk_centers *centers, yk_visit *visit, const void *before, void *scratch,
                     void *after, yk_movers *movers)
 {
@@ -220,6 +228,9 @@ yk_status yk_assign(const yk_centers *centers, yk_visit *visit, const void *befo
                                     .bounds = next.bounds + first * centers->group_count};
         if (before) {
             const yk_assignment old = yk_assignment_at(before, rows);
+            const int64_t end = first + chunk.count;
+            prefetch_state(&old, end, yk_min(chunk.count, rows - end), centers->group_count);
+            prefetch_state(&next, end, yk_min(chunk.count, rows - end), centers->group_count);
             chunk.old_bounds = old.bounds + first * centers->group_count;
             YK_TRY(assign_again(&chunk, old.labels + first, old.uppers + first));
         } else {

@@ -7,7 +7,9 @@
 
 #define TILE_LANES ((int64_t)TILE_VECTORS * LANES)
 
-/* A key is a lower bound whose last bits are replaced by the other row's number. */
+/* A key is a score whose last bits are replaced by the other row's number. That moves it by less
+ * than KEY_ERROR of its size. */
+#define KEY_ERROR 0x1p-14f
 #define KEY_BITS (YK_NEAREST_MOST - 1)
 
 INLINE void transpose(vf square[LANES])
@@ -26,11 +28,13 @@ INLINE void transpose(vf square[LANES])
     }
 }
 
-/* Does yk_strip_set() for a vector of lanes: the listed rows, the last repeated to fill it. */
+/* Lays out a vector of lanes for scores: the listed rows, the last repeated to fill it. Unlike
+ * yk_strip_set(), it leaves `reach` as it is. */
 INLINE void fill_lanes(const yk_layout *layout, const void *rows, const int32_t *list,
                        int64_t count, yk_strip *strip, int64_t lane)
 {
     const int64_t words = (int64_t)layout->row_bytes / 4;
+    const bool scaled = layout->precision == YK_FLOAT32;
     float *to = (float *)((char *)strip + offsetof(yk_strip, step)) + lane;
     for (int64_t w = 0; w < words; w += LANES) {
         const int64_t some = words - w < LANES ? words - w : LANES;
@@ -44,12 +48,12 @@ INLINE void fill_lanes(const yk_layout *layout, const void *rows, const int32_t 
         transpose(square);
         UNROLL
         for (int i = 0; i < LANES; i++) {
+            const bool is_head = w == 0 && i < (int)(sizeof(yk_packed) / 4);
             if (i < some)
-                store(to + (w + i) * YK_STRIP, square[i]);
+                store(to + (w + i) * YK_STRIP, scaled && !is_head ? square[i] * -2 : square[i]);
         }
     }
     store(strip->step + lane, load(strip->step + lane) * -2);
-    store(strip->reach + lane, load(strip->reach + lane) * -2);
 }
 
 INLINE void least_keys(tile_kind kind, const tile_run *run, vf first[TILE_VECTORS],
@@ -72,21 +76,17 @@ INLINE void least_keys(tile_kind kind, const tile_run *run, vf first[TILE_VECTOR
     }
 }
 
-/* yk_upper_bound() of each lane and its winner, whose errors are 0 outside int8. A negative bound
- * is no better than 0. */
-INLINE vf upper_of_key(const yk_frame *frame, const tile_run *run, int64_t vector, vf key)
+/* yk_upper_bound() of each lane and its winner, whose errors are 0 outside int8. */
+INLINE vf upper_of_key(const yk_frame *frame, const tile_run *run, vf key, vf own_low, vf own_reach)
 {
     const vi winners = (vi)key & KEY_BITS;
     vf reach;
     UNROLL
-    for (int lane = 0; lane < LANES; lane++) {
+    for (int lane = 0; lane < LANES; lane++)
         reach[lane] = yk_packed_at(&run->layout, run->rows, winners[lane])->reach;
-    }
-    const int64_t lane = vector % STRIP_VECTORS * LANES;
-    const vf own_reach = load(tile_strip(run, vector)->reach + lane) * -0.5f;
-    const vf width = 2 * (guards(frame, own_reach) + guards(frame, reach));
-    const vf wild = (vf)((key < YK_LOW_WILD / 2) & (vi)splat(INFINITY));
-    return greater((vf)((vi)key | KEY_BITS), wild) + width;
+    const vf lower = madd(magnitude(key), splat(KEY_ERROR), key) + own_low;
+    const vf wild = (vf)((lower < YK_LOW_WILD / 2) & (vi)splat(INFINITY));
+    return greater(lower, wild) + 2 * (guards(frame, own_reach) + guards(frame, reach));
 }
 
 static void nearest_two(const yk_frame *frame, const yk_layout *layout, const void *rows,
@@ -109,15 +109,20 @@ static void nearest_two(const yk_frame *frame, const yk_layout *layout, const vo
         for (int v = 0; v < TILE_VECTORS; v++)
             first[v] = second[v] = splat(INFINITY);
         if (run.layout.precision == YK_INT16)
-            least_keys(TILE_INT16, &run, first, second);
+            least_keys(TILE_INT16_SCORE, &run, first, second);
         else
-            least_keys(TILE_FLOAT32, &run, first, second);
+            least_keys(TILE_FLOAT32_SCORE, &run, first, second);
         UNROLL
         for (int64_t v = 0; v < TILE_VECTORS; v++) {
             const int64_t i = at + v * LANES;
-            const vf rival = greater((vf)((vi)second[v] & ~KEY_BITS), splat(0));
+            const yk_strip *strip = tile_strip(&run, v);
+            const vf low = load(strip->low + v % STRIP_VECTORS * LANES);
+            const vf reach = load(strip->reach + v % STRIP_VECTORS * LANES);
+            const vf score = lesser(second[v] * (1 - KEY_ERROR), second[v] * (1 + KEY_ERROR));
+            const vf rival = greater(score + low, splat(0));
             store(found->winners + i, (vf)((vi)first[v] & KEY_BITS));
-            store(found->uppers + i, root(upper_of_key(frame, &run, v, first[v])) * YK_ROUND_UP);
+            store(found->uppers + i,
+                  root(upper_of_key(frame, &run, first[v], low, reach)) * YK_ROUND_UP);
             store(found->rivals + i, root(rival) * YK_ROUND_DOWN);
         }
     }
