@@ -68,6 +68,13 @@ def parse_arguments() -> argparse.Namespace:
 
 def compare(case: Case, yoke: Yoke, peers: Peers | None, arguments: argparse.Namespace) -> Result:
     result = Result(case.name, case.group, case.shape)
+
+    def time_yoke_again() -> None:
+        """A machine's speed drifts, so Yoke's short runs are spread over the peers' long ones."""
+        if result.yoke:
+            again = yoke.time(case.prepare(arguments.data), 1)
+            result.yoke = replace(result.yoke, seconds=[*result.yoke.seconds, *again.seconds])
+
     try:
         work = case.prepare(arguments.data)
         if not arguments.peers_only:
@@ -75,7 +82,7 @@ def compare(case: Case, yoke: Yoke, peers: Peers | None, arguments: argparse.Nam
             yoke.check(work, result.yoke)
             work = replace(work, rounds=result.yoke.rounds or work.rounds)
         if peers:
-            result.peers = peers.time(work, arguments.repeats)
+            result.peers = peers.time(work, arguments.repeats, time_yoke_again)
         lloyd = result.peers.get("sklearn")
         if lloyd and lloyd.inertia and result.yoke and result.yoke.inertia:
             check.same_inertia(result.yoke.inertia, lloyd.inertia)

@@ -4,6 +4,7 @@ import json
 import math
 import os
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from importlib import metadata
 from pathlib import Path
@@ -90,13 +91,15 @@ class Peers:
         command = [sys.executable, "-m", "bench.peer_process", json.dumps(request, default=str)]
         return Timing(**json.loads(output_of(command, environment).splitlines()[-1]))
 
-    def time(self, work: Work, repeats: int) -> dict[str, Timing]:
+    def time(self, work: Work, repeats: int, between: Callable[[], None]) -> dict[str, Timing]:
+        """`between` is called after each peer's runs."""
         timings: dict[str, Timing] = {}
         for peer in self.installed:
             if peer.name == "elkan" and work.job != "kmeans":
                 continue
             best = min((timing.median for timing in timings.values()), default=math.inf)
             timing = timings[peer.name] = self._run(peer, work, repeats, SLOW * best)
+            between()
             if peer.name == "sklearn" and timing.rounds:
                 work = replace(work, rounds=timing.rounds)
         return timings
