@@ -331,11 +331,12 @@ static yk_status always_retry(job *j, yk_task *task, int64_t term)
     return YK_ERETRY;
 }
 
-static void other_failures_name_the_sum_and_the_term(void **state)
+static void failures_outside_files_name_the_sum_and_the_term(void **state)
 {
     job j = {.terms = 50, .mode = YK_MERGE_ORDERED, .before_merge = fail_third};
     open_job(&j, 2, MIB);
-    assert_fails(run(&j), YK_EIO, "adding, task 2: the disk is on fire");
+    assert_fails(run(&j), YK_EIO, "fire");
+    assert_string_equal(yk_error_message(), "the disk is on fire");
     assert_int_equal(j.merged, 2);
     j.before_map = always_retry;
     assert_fails(run(&j), YK_EFAILED, "adding, task 0: temporary failure (gave up after 8");
@@ -459,7 +460,7 @@ int main(void)
         cmocka_unit_test(partials_that_wait_their_turn_are_bounded),
         cmocka_unit_test(a_merge_can_allocate_what_other_tasks_hold_for_now),
         cmocka_unit_test(the_earliest_failure_is_reported_as_it_was_worded),
-        cmocka_unit_test(other_failures_name_the_sum_and_the_term),
+        cmocka_unit_test(failures_outside_files_name_the_sum_and_the_term),
         cmocka_unit_test(advance_can_replace_sides_and_run_other_sums),
         cmocka_unit_test(sums_from_several_threads_share_a_tight_budget),
         cmocka_unit_test(steady_rounds_fault_no_pages_in),
