@@ -246,7 +246,8 @@ static void inputs_are_cached_unless_it_is_their_last_use(void **state)
         assert_ok(run(&j));
         assert_summed(&j);
         assert_int_equal(j.loads, last_use ? 60 : 20);
-        assert_int_equal(stats_of(&j).peak_memory < MIB, last_use);
+        /* All 20 inputs take 5 MiB; tasks that wait to merge may hold about half as much. */
+        assert_int_equal(stats_of(&j).peak_memory < 4 * MIB, last_use);
         close_job(&j);
     }
 }
