@@ -48,6 +48,16 @@ typedef struct addends {
     int count;
 } addends;
 
+INLINE void add_value(const yk_limbs *limbs, int count, vd rest, vd *parts)
+{
+    for (int limb = 0; limb < count - 1; limb++) {
+        const vd head = (rest + limbs->rounder[limb]) - limbs->rounder[limb];
+        parts[limb] += head;
+        rest -= head;
+    }
+    parts[count - 1] += rest;
+}
+
 /* `parts` is room for the limbs, which stays in registers where their number is a constant. */
 INLINE void add_limbs(const yk_limbs *limbs, int count, const addends *some, yk_row shape,
                       vd *parts, double *sums)
@@ -56,15 +66,15 @@ INLINE void add_limbs(const yk_limbs *limbs, int count, const addends *some, yk_
     for (int64_t j = 0; j < shape.columns; j += DOUBLES) {
         for (int limb = 0; limb < count; limb++)
             parts[limb] = (vd)load(sums + limb * stride + j);
-        for (int i = 0; i < some->count; i++) {
-            vd rest =
-                load_last_doubles(some->rows[i], shape.single, j, shape.columns) * some->factors[i];
-            for (int limb = 0; limb < count - 1; limb++) {
-                const vd head = (rest + limbs->rounder[limb]) - limbs->rounder[limb];
-                parts[limb] += head;
-                rest -= head;
+        if (shape.single && j + DOUBLES <= shape.columns) { /* the usual case, without branches */
+            for (int i = 0; i < some->count; i++)
+                add_value(limbs, count, load_doubles(some->rows[i], true, j) * some->factors[i],
+                          parts);
+        } else {
+            for (int i = 0; i < some->count; i++) {
+                const vd values = load_last_doubles(some->rows[i], shape.single, j, shape.columns);
+                add_value(limbs, count, values * some->factors[i], parts);
             }
-            parts[count - 1] += rest;
         }
         for (int limb = 0; limb < count; limb++)
             store(sums + limb * stride + j, (vf)parts[limb]);
@@ -91,6 +101,9 @@ static void sums_accumulate(const yk_limbs *limbs, yk_row first, bool unit, cons
         } else if (limbs->count == 2) {
             vd two[2];
             add_limbs(limbs, 2, &some, first, two, sums);
+        } else if (limbs->count == 3) {
+            vd three[3];
+            add_limbs(limbs, 3, &some, first, three, sums);
         } else {
             vd many[YK_LIMBS_MAX];
             add_limbs(limbs, limbs->count, &some, first, many, sums);
