@@ -18,6 +18,9 @@
 #define YK_ROUND_UP (1 + 0x1p-21f)
 #define YK_ROUND_DOWN (1 - 0x1p-21f)
 
+/* Up to this width, the tile's fixed costs outweigh what integers save. */
+#define YK_FLOAT32_COLUMNS 8
+
 /* Which side of a product a row is packed for. */
 typedef enum yk_side {
     YK_SIDE_ROWS, /* streamed past the strips */
@@ -144,6 +147,12 @@ typedef struct yk_kernels {
 static inline int64_t yk_pack_work(int64_t columns)
 {
     return columns < 2048 ? 2048 : yk_padded(columns);
+}
+
+/* A lower bound on a distance, from one on its square. */
+static inline float yk_root_below(float square)
+{
+    return sqrtf(square > 0 ? square : 0) * YK_ROUND_DOWN;
 }
 
 /* What is left of a lower bound on a distance after one end has moved by at most `drift`. */

@@ -9,8 +9,7 @@ enum {
     FRAME_ROWS = 3000, /* centres can lie close to the mean, and bounds widen with their reach */
     PIECES_PER_LANE = 12,
     SMALLEST_PIECE = 1024,
-    ROW_SCRATCH = 32,    /* the most that a sweep's scratch takes per row, packed rows aside */
-    FLOAT32_COLUMNS = 8, /* up to here the tile's fixed costs outweigh what integers save */
+    ROW_SCRATCH = 32, /* the most that a sweep's scratch takes per row, packed rows aside */
 };
 
 static int64_t cut_pieces(yk_points *points, int64_t most_rows)
@@ -45,7 +44,7 @@ yk_status yk_points_open(yk_runtime *runtime, const yk_dataset *dataset, bool sp
                       .state_bytes = state_bytes};
     YK_TRY(
         yk_rows_frame(made.memory, dataset, YK_FORM_SQUARES, spherical, FRAME_ROWS, &made.frame));
-    const yk_precision wanted = made.columns <= FLOAT32_COLUMNS     ? YK_FLOAT32
+    const yk_precision wanted = made.columns <= YK_FLOAT32_COLUMNS  ? YK_FLOAT32
                                 : made.columns <= YK_NARROW_COLUMNS ? YK_INT16
                                                                     : YK_INT8;
     made.layout = yk_layout_of(&made.frame, yk_precision_from(made.kernels, wanted));

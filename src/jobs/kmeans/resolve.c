@@ -5,11 +5,6 @@
 
 #include <float.h>
 
-static float root_below(float square)
-{
-    return sqrtf(square > 0 ? square : 0) * YK_ROUND_DOWN;
-}
-
 static float *bound_of(const yk_chunk *chunk, int64_t g, int64_t row)
 {
     return &chunk->now.bounds[g * chunk->count + row];
@@ -40,7 +35,7 @@ static void relabel(yk_chunk *chunk, int32_t row, int32_t center)
         return;
     if (own >= 0) {
         float *bound = bound_of(chunk, centers->slot_of[own] / (int32_t)centers->group_slots, row);
-        const float lower = root_below(chunk->own_lowers[row]);
+        const float lower = yk_root_below(chunk->own_lowers[row]);
         *bound = lower < *bound ? lower : *bound;
     }
     chunk->now.labels[row] = center;
@@ -79,9 +74,9 @@ static bool win_by_screen(yk_chunk *chunk, int32_t row, int32_t *leader)
     float upper = sqrtf(square) * YK_ROUND_UP;
     upper = upper < chunk->now.uppers[row] ? upper : chunk->now.uppers[row];
     chunk->now.uppers[row] = upper;
-    second = root_below(second);
+    second = yk_root_below(second);
     if (second <= upper || rival <= upper ||
-        (chunk->old_bounds && root_below(chunk->own_lowers[row]) <= upper))
+        (chunk->old_bounds && yk_root_below(chunk->own_lowers[row]) <= upper))
         return false;
     *bound_of(chunk, best, row) = second < part.rest ? second : part.rest;
     relabel(chunk, row, center);
@@ -188,7 +183,7 @@ static void close_contest(yk_chunk *chunk, const contest *c, int32_t winner)
     chunk->lowers[c->row * centers->slots + centers->slot_of[winner]] = INFINITY;
     for (int64_t i = 0; i < c->touched; i++) {
         const screened part = screened_part(chunk, chunk->touched[i], c->row);
-        const float bound = root_below(chunk->kernels->least(part.lowers, part.width));
+        const float bound = yk_root_below(chunk->kernels->least(part.lowers, part.width));
         *bound_of(chunk, chunk->touched[i], c->row) = bound < part.rest ? bound : part.rest;
     }
     chunk->now.uppers[c->row] = sqrtf(c->limit) * YK_ROUND_UP;

@@ -65,7 +65,7 @@ static void sort_found(hunt *h)
     h->last = h->found[h->count - 1];
     const double scale = h->centers->points->frame.scale;
     const float square = yk_float_below(h->last.distance * scale * scale);
-    atomic_store_explicit(&h->cutoff, sqrtf(square) * YK_ROUND_DOWN, memory_order_relaxed);
+    atomic_store_explicit(&h->cutoff, yk_root_below(square), memory_order_relaxed);
 }
 
 static yk_status keep_farthest(void *context, yk_visit *visit)

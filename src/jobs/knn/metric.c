@@ -5,8 +5,7 @@
 #include "math/reference.h"
 
 enum {
-    FRAME_ROWS = 192,
-    NARROW_COLUMNS = 8 /* up to here the tile's fixed costs outweigh what integers save */
+    FRAME_ROWS = 192
 };
 
 static yk_status choose_kind(const yk_knn_options *options, yk_metric *kind)
@@ -78,7 +77,7 @@ void yk_knn_metric_close(yk_memory *memory, yk_knn_metric *metric)
 
 yk_precision yk_knn_metric_precision(const yk_knn_metric *metric)
 {
-    if (metric->kind == YK_MANHATTAN || metric->base_frame.columns <= NARROW_COLUMNS)
+    if (metric->kind == YK_MANHATTAN || metric->base_frame.columns <= YK_FLOAT32_COLUMNS)
         return YK_FLOAT32;
     return yk_precision_from(metric->kernels, metric->kind == YK_MINKOWSKI ? YK_INT16 : YK_INT8);
 }

@@ -38,7 +38,7 @@ static void select_least_root(const float *lowers, int64_t stride, int64_t width
 {
     for (int64_t i = 0; i < count; i++) {
         const float least = least_of(lowers + list[i] * stride, width);
-        const float root = sqrtf(least > 0 ? least : 0) * YK_ROUND_DOWN;
+        const float root = yk_root_below(least);
         bounds[list[i]] = root < bounds[list[i]] ? root : bounds[list[i]];
     }
 }
