@@ -62,17 +62,17 @@ static const yk_format *find_by_name(const char *name, size_t length)
 }
 
 /* Looks at the last extension, and for a compressed file also at the one before. */
-static const yk_format *find_by_extension(const yk_stream *stream)
+static const yk_format *find_by_extension(const yk_feed *feed)
 {
-    size_t end = strlen(stream->name);
-    for (int tries = stream->codec ? 2 : 1; tries > 0; tries--) {
-        const char *dot = memrchr(stream->name, '.', end);
+    size_t end = strlen(feed->name);
+    for (int tries = feed->codec ? 2 : 1; tries > 0; tries--) {
+        const char *dot = memrchr(feed->name, '.', end);
         if (!dot)
             break;
-        const yk_format *format = find_by_name(dot + 1, (size_t)(stream->name + end - dot) - 1);
+        const yk_format *format = find_by_name(dot + 1, (size_t)(feed->name + end - dot) - 1);
         if (format)
             return format;
-        end = (size_t)(dot - stream->name);
+        end = (size_t)(dot - feed->name);
     }
     return NULL;
 }
@@ -94,9 +94,9 @@ static yk_status check_is_text(const char *name, const char *head, int64_t size)
                    name, list_formats(names, sizeof names));
 }
 
-static const yk_format *detect(const yk_stream *stream, const char *head, int64_t size)
+static const yk_format *detect(const yk_feed *feed, const char *head, int64_t size)
 {
-    const yk_format *named = find_by_extension(stream);
+    const yk_format *named = find_by_extension(feed);
     /* A header without magic is only counts, which can look like a short magic by chance. */
     if (named && named->read_header && !named->matches &&
         !yk_format_npy.matches((const unsigned char *)head, size))
@@ -108,11 +108,11 @@ static const yk_format *detect(const yk_stream *stream, const char *head, int64_
     return &yk_format_csv; /* whose delimiter is guessed, since a name often lies about it */
 }
 
-yk_status yk_format_choose(yk_stream *stream, const char *wanted, const yk_format **format)
+yk_status yk_format_choose(yk_feed *feed, const char *wanted, const yk_format **format)
 {
     const char *head;
     int64_t size;
-    YK_TRY(yk_stream_peek(stream, HEAD_BYTES, &head, &size));
+    YK_TRY(yk_feed_peek(feed, HEAD_BYTES, &head, &size));
     const yk_format *found = wanted ? find_by_name(wanted, strlen(wanted)) : NULL;
     if (wanted && !found) {
         char names[HEAD_BYTES];
@@ -120,23 +120,23 @@ yk_status yk_format_choose(yk_stream *stream, const char *wanted, const yk_forma
                        list_formats(names, sizeof names));
     }
     if (!found)
-        found = detect(stream, head, size);
+        found = detect(feed, head, size);
     if (!found->read_header)
-        YK_TRY(check_is_text(stream->name, head, size));
+        YK_TRY(check_is_text(feed->name, head, size));
     *format = size ? found : NULL;
     return YK_OK;
 }
 
-yk_status yk_format_peek_header(yk_stream *stream, int64_t bytes, const unsigned char **header)
+yk_status yk_format_peek_header(yk_feed *feed, int64_t bytes, const unsigned char **header)
 {
     const char *data;
     int64_t got;
-    YK_TRY(yk_stream_peek(stream, bytes, &data, &got));
+    YK_TRY(yk_feed_peek(feed, bytes, &data, &got));
     if (got < bytes)
         return YK_FAIL(YK_EINPUT,
                        "%s: the file ends inside its header; it is truncated, so copy or write it "
                        "again",
-                       stream->name);
+                       feed->name);
     *header = (const unsigned char *)data;
     return YK_OK;
 }

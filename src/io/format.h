@@ -3,14 +3,14 @@
 #define YK_IO_FORMAT_H
 
 #include "io/array.h"
-#include "io/stream.h"
+#include "io/feed.h"
 
 typedef struct yk_format {
     const char *name; /* also its extension */
     /* Optional: whether these first bytes prove the format, whatever the file is called. */
     bool (*matches)(const unsigned char *head, int64_t size);
-    /* Describes the array, and leaves the stream at its first row. NULL for a table of text. */
-    yk_status (*read_header)(const struct yk_format *format, yk_stream *stream, yk_array *array);
+    /* Describes the array, and leaves the feed at its first row. NULL for a table of text. */
+    yk_status (*read_header)(const struct yk_format *format, yk_feed *feed, yk_array *array);
     yk_value_type type; /* where the format fixes it */
     char delimiter;     /* the same */
 } yk_format;
@@ -21,10 +21,10 @@ extern const yk_format yk_format_fbin, yk_format_u8bin, yk_format_i8bin;
 extern const yk_format yk_format_csv, yk_format_tsv;
 
 /* Takes the format called `wanted`, or if that is NULL tells it from content and name. Gives NULL
- * for a stream without bytes. */
-yk_status yk_format_choose(yk_stream *stream, const char *wanted, const yk_format **format);
+ * for a feed without bytes. */
+yk_status yk_format_choose(yk_feed *feed, const char *wanted, const yk_format **format);
 
 /* Peeks at a header's first `bytes`, and fails if the file is shorter. */
-yk_status yk_format_peek_header(yk_stream *stream, int64_t bytes, const unsigned char **header);
+yk_status yk_format_peek_header(yk_feed *feed, int64_t bytes, const unsigned char **header);
 
 #endif

@@ -16,20 +16,20 @@ static yk_status finish_array(yk_reader *reader, int64_t bytes)
 {
     char rest[DRAIN_BYTES];
     for (int64_t got = 1; got > 0; bytes += got)
-        YK_TRY(yk_stream_read(&reader->stream, rest, sizeof rest, &got));
+        YK_TRY(yk_feed_read(&reader->feed, rest, sizeof rest, &got));
     return yk_array_check_size(&reader->input->array, reader->input->name, bytes);
 }
 
 static yk_status open_array(yk_reader *reader, yk_schema *schema)
 {
     yk_input *input = reader->input;
-    const yk_stream *stream = &reader->stream;
-    YK_TRY(input->format->read_header(input->format, &reader->stream, &input->array));
-    if (stream->owns_fd && !stream->codec && S_ISREG(stream->status.st_mode)) {
+    const yk_feed *feed = &reader->feed;
+    YK_TRY(input->format->read_header(input->format, &reader->feed, &input->array));
+    if (feed->owns_fd && !feed->codec && S_ISREG(feed->status.st_mode)) {
         YK_TRY(yk_array_check_size(&input->array, input->name,
-                                   stream->status.st_size - input->array.offset));
+                                   feed->status.st_size - input->array.offset));
         input->real_path = realpath(input->path, NULL); /* without one, it is read like a pipe */
-        input->status = stream->status;
+        input->status = feed->status;
     }
     if (input->array.rows == 0)
         return finish_array(reader, 0);
@@ -44,14 +44,14 @@ yk_status yk_reader_open(yk_reader *reader, const yk_io *io, const yk_request *r
     yk_schema schema = {0};
     *reader = (yk_reader){.input = input};
     input->array.type = YK_VALUE_TEXT;
-    YK_TRY(yk_stream_open(&reader->stream, io, input->path));
-    input->compression = reader->stream.codec ? reader->stream.codec->name : NULL;
-    YK_TRY(yk_format_choose(&reader->stream, options->format, &input->format));
+    YK_TRY(yk_feed_open(&reader->feed, io, input->path));
+    input->compression = reader->feed.codec ? reader->feed.codec->name : NULL;
+    YK_TRY(yk_format_choose(&reader->feed, options->format, &input->format));
     if (input->format && input->format->read_header)
         YK_TRY(open_array(reader, &schema));
     else if (input->format)
         YK_TRY(yk_table_open(
-            &reader->stream, request,
+            &reader->feed, request,
             (char)(options->delimiter ? options->delimiter : input->format->delimiter),
             first ? &first->schema : NULL, &input->dialect, &schema, &reader->line));
     if (schema.width == 0)
@@ -64,7 +64,7 @@ void yk_reader_close(yk_reader *reader)
     for (int64_t i = 0; i < reader->tape_blocks; i++)
         yk_block_release(reader->tape[i]);
     free((void *)reader->tape);
-    yk_stream_close(&reader->stream);
+    yk_feed_close(&reader->feed);
     *reader = (yk_reader){0};
 }
 
@@ -78,9 +78,9 @@ static yk_status record_tape(yk_reader *reader)
         yk_block *block;
         void *data;
         YK_TRY(yk_list_grow((void *)&reader->tape, reader->tape_blocks, sizeof(yk_block *)));
-        YK_TRY(yk_block_create(reader->stream.io->memory, &info, &block, &data));
+        YK_TRY(yk_block_create(reader->feed.io->memory, &info, &block, &data));
         reader->tape[reader->tape_blocks++] = block;
-        const yk_status status = yk_stream_read(&reader->stream, data, TAPE_BYTES, &got);
+        const yk_status status = yk_feed_read(&reader->feed, data, TAPE_BYTES, &got);
         if (status == YK_OK)
             memset((char *)data + got, 0, (size_t)(TAPE_BYTES - got));
         yk_block_unpin(block);
@@ -102,7 +102,7 @@ static yk_status copy_from_tape(const yk_reader *reader, int64_t offset, int64_t
         output += piece;
         offset += piece;
     }
-    return reader->stream.io->tick(reader->stream.io->context, 0);
+    return reader->feed.io->tick(reader->feed.io->context, 0);
 }
 
 /* Makes the split a small array in Fortran order. */
@@ -129,10 +129,10 @@ static yk_status cut_array(yk_reader *reader, int64_t max_rows, int64_t max_byte
         return array->fortran_order ? YK_OK : finish_array(reader, split->first_row * row_bytes);
     const int64_t bytes = split->rows * row_bytes;
     split->bytes.size = 0;
-    YK_TRY(yk_buffer_reserve(&split->bytes, reader->stream.io->memory, bytes));
+    YK_TRY(yk_buffer_reserve(&split->bytes, reader->feed.io->memory, bytes));
     if (array->fortran_order)
         return cut_columns(reader, split);
-    YK_TRY(yk_stream_read(&reader->stream, split->bytes.data, bytes, &split->bytes.size));
+    YK_TRY(yk_feed_read(&reader->feed, split->bytes.data, bytes, &split->bytes.size));
     split->rows = split->bytes.size / row_bytes;
     if (split->bytes.size == bytes)
         return YK_OK;
@@ -144,7 +144,7 @@ yk_status yk_reader_next(yk_reader *reader, int64_t max_rows, int64_t max_bytes,
     yk_input *input = reader->input;
     split->first_row = input->rows;
     if (input->array.type == YK_VALUE_TEXT)
-        YK_TRY(yk_table_cut(&reader->stream, &input->dialect, max_rows, max_bytes, &reader->line,
+        YK_TRY(yk_table_cut(&reader->feed, &input->dialect, max_rows, max_bytes, &reader->line,
                             split));
     else
         YK_TRY(cut_array(reader, max_rows, max_bytes, split));

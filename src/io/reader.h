@@ -21,7 +21,7 @@ typedef struct yk_input {
 
 typedef struct yk_reader {
     yk_input *input;
-    yk_stream stream;
+    yk_feed feed;
     int64_t line;
     yk_block **tape; /* all of an array in Fortran order, since a row needs some of every part */
     int64_t tape_blocks;

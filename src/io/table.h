@@ -3,8 +3,8 @@
 #define YK_IO_TABLE_H
 
 #include "io/cell.h"
+#include "io/feed.h"
 #include "io/selection.h"
-#include "io/stream.h"
 
 typedef struct yk_dialect {
     char delimiter; /* a character, YK_SPACES or YK_ONE_COLUMN */
@@ -40,10 +40,10 @@ typedef struct yk_table_output {
     int64_t *missing, *text;   /* under `describe_only`, counts to add to for each feature */
 } yk_table_output;
 
-/* Finds the dialect and the columns, and leaves the stream at the first row, on line `*line`.
+/* Finds the dialect and the columns, and leaves the feed at the first row, on line `*line`.
  * `delimiter` is 0 to guess; `known` are the first shard's columns, or NULL. A table without rows
  * gets a width of 0. */
-yk_status yk_table_open(yk_stream *stream, const yk_request *request, char delimiter,
+yk_status yk_table_open(yk_feed *feed, const yk_request *request, char delimiter,
                         const yk_schema *known, yk_dialect *dialect, yk_schema *schema,
                         int64_t *line);
 
@@ -55,11 +55,11 @@ yk_status yk_table_guess_header(const char *name, const yk_table_sample *sample,
 
 /* Reads up to `max_rows` rows in about `max_bytes`, but at least one unless the table has ended.
  * Sets the split's bytes, rows and line, and moves `*line` past it. */
-yk_status yk_table_cut(yk_stream *stream, yk_dialect *dialect, int64_t max_rows, int64_t max_bytes,
+yk_status yk_table_cut(yk_feed *feed, yk_dialect *dialect, int64_t max_rows, int64_t max_bytes,
                        int64_t *line, yk_split *split);
 
 /* Fails unless the row that starts on `line` may grow to `bytes`. */
-yk_status yk_table_check_row_size(const yk_stream *stream, int64_t line, int64_t bytes);
+yk_status yk_table_check_row_size(const yk_feed *feed, int64_t line, int64_t bytes);
 
 /* Parses a split, and stops at its first fault. */
 yk_status yk_table_decode(const char *name, const yk_request *request, const yk_dialect *dialect,

@@ -11,24 +11,24 @@ enum {
     BUDGET_PER_ROW = 8
 };
 
-yk_status yk_table_check_row_size(const yk_stream *stream, int64_t line, int64_t bytes)
+yk_status yk_table_check_row_size(const yk_feed *feed, int64_t line, int64_t bytes)
 {
-    const size_t share = yk_memory_limit(stream->io->memory) / BUDGET_PER_ROW;
+    const size_t share = yk_memory_limit(feed->io->memory) / BUDGET_PER_ROW;
     const int64_t limit = share < MAX_ROW_BYTES ? (int64_t)share : MAX_ROW_BYTES;
     if (bytes <= limit)
         return YK_OK;
     return YK_FAIL(YK_EINPUT,
                    "%s: line %" PRId64 ": the row goes on for over %" PRId64
                    " bytes; look for a quote that is never closed%s",
-                   stream->name, line, limit, limit < MAX_ROW_BYTES ? ", or raise --memory" : "");
+                   feed->name, line, limit, limit < MAX_ROW_BYTES ? ", or raise --memory" : "");
 }
 
-/* Adds at least `wanted` bytes, unless the stream ends. */
-static yk_status read_step(yk_stream *stream, yk_buffer *buffer, int64_t wanted, bool *ended)
+/* Adds at least `wanted` bytes, unless the feed ends. */
+static yk_status read_step(yk_feed *feed, yk_buffer *buffer, int64_t wanted, bool *ended)
 {
     int64_t got;
-    YK_TRY(yk_buffer_reserve(buffer, stream->io->memory, buffer->size + wanted));
-    YK_TRY(yk_stream_read(stream, buffer->data + buffer->size, wanted, &got));
+    YK_TRY(yk_buffer_reserve(buffer, feed->io->memory, buffer->size + wanted));
+    YK_TRY(yk_feed_read(feed, buffer->data + buffer->size, wanted, &got));
     buffer->size += got;
     *ended = got < wanted;
     return YK_OK;
@@ -42,27 +42,26 @@ static bool is_total(yk_cursor record)
            yk_is_one_of(first.text, first.text + first.length, words);
 }
 
-yk_status yk_table_cut(yk_stream *stream, yk_dialect *dialect, int64_t max_rows, int64_t max_bytes,
+yk_status yk_table_cut(yk_feed *feed, yk_dialect *dialect, int64_t max_rows, int64_t max_bytes,
                        int64_t *line, yk_split *split)
 {
     yk_buffer *buffer = &split->bytes;
     int64_t whole = 0; /* bytes of whole records */
     bool ended = false;
     buffer->size = split->rows = 0;
-    YK_TRY(yk_buffer_reserve(buffer, stream->io->memory, max_bytes));
+    YK_TRY(yk_buffer_reserve(buffer, feed->io->memory, max_bytes));
     while (!ended && split->rows < max_rows && (split->rows == 0 || buffer->size < max_bytes)) {
         if (split->rows == 0) { /* what came before was blank lines, and need not be kept */
-            YK_TRY(
-                yk_stream_unread(stream, buffer->data + whole, whole ? buffer->size - whole : 0));
+            YK_TRY(yk_feed_unread(feed, buffer->data + whole, whole ? buffer->size - whole : 0));
             buffer->size = whole ? 0 : buffer->size;
             whole = 0;
             split->line = *line;
-            YK_TRY(yk_table_check_row_size(stream, *line, buffer->size));
+            YK_TRY(yk_table_check_row_size(feed, *line, buffer->size));
         }
         /* A long row doubles the step, which keeps scanning it again linear. */
         const int64_t step = yk_max(yk_min(STEP_BYTES, max_bytes), buffer->size - whole);
-        YK_TRY(read_step(stream, buffer,
-                         split->rows ? yk_min(step, max_bytes - buffer->size) : step, &ended));
+        YK_TRY(read_step(feed, buffer, split->rows ? yk_min(step, max_bytes - buffer->size) : step,
+                         &ended));
         yk_records records = {.at = buffer->data + whole,
                               .end = buffer->data + buffer->size,
                               .delimiter = dialect->delimiter,
@@ -80,8 +79,8 @@ yk_status yk_table_cut(yk_stream *stream, yk_dialect *dialect, int64_t max_rows,
         return YK_FAIL(YK_EINPUT,
                        "%s: line %" PRId64 ": a quote is never closed; close it, and double any "
                        "quote inside a quoted cell",
-                       stream->name, *line);
-    YK_TRY(yk_stream_unread(stream, buffer->data + whole, buffer->size - whole));
+                       feed->name, *line);
+    YK_TRY(yk_feed_unread(feed, buffer->data + whole, buffer->size - whole));
     buffer->size = whole;
     return YK_OK;
 }

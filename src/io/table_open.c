@@ -30,11 +30,11 @@ static bool skip_prefix(yk_records *text, const char *prefix)
     return found;
 }
 
-static yk_status read_head(yk_stream *stream, int64_t bytes, bool list, head *h)
+static yk_status read_head(yk_feed *feed, int64_t bytes, bool list, head *h)
 {
     const char *data;
     int64_t got;
-    YK_TRY(yk_stream_peek(stream, bytes, &data, &got));
+    YK_TRY(yk_feed_peek(feed, bytes, &data, &got));
     *h = (head){.start = data, .text = {.at = data, .end = data + got, .final = got < bytes}};
     skip_prefix(&h->text, "\xef\xbb\xbf");
     yk_records rest = h->text;
@@ -154,11 +154,11 @@ static yk_status read_names(yk_cursor record, int shift, yk_schema *schema)
 
 /* Peeks at more and more until the sample says enough. The budget has no say in how much that is,
  * so it cannot change a guess. */
-static yk_status sample_stream(yk_stream *stream, bool list, char delimiter, head *h,
+static yk_status sample_stream(yk_feed *feed, bool list, char delimiter, head *h,
                                yk_table_sample *sample, yk_dialect *dialect)
 {
     for (int64_t bytes = HEAD_BYTES;; bytes *= 2) {
-        YK_TRY(read_head(stream, bytes, list, h));
+        YK_TRY(read_head(feed, bytes, list, h));
         dialect->delimiter = (char)(delimiter ? delimiter : h->stated_delimiter);
         if (!dialect->delimiter)
             dialect->delimiter = guess_delimiter(h, list, sample);
@@ -166,7 +166,7 @@ static yk_status sample_stream(yk_stream *stream, bool list, char delimiter, hea
         if (h->text.final || sample->count >= ENOUGH_RECORDS)
             return YK_OK;
         const char *done = sample->count ? sample->records[sample->count - 1].end : h->start;
-        if (yk_table_check_row_size(stream, 1 + yk_count_lines(h->start, done), h->text.end - done))
+        if (yk_table_check_row_size(feed, 1 + yk_count_lines(h->start, done), h->text.end - done))
             return sample->count > 1 ? YK_OK : YK_EINPUT; /* an earlier row may have a fault too */
     }
 }
@@ -178,7 +178,7 @@ static bool is_blank(const char *text, const char *end, char delimiter)
     return !rest.more;
 }
 
-yk_status yk_table_open(yk_stream *stream, const yk_request *request, char delimiter,
+yk_status yk_table_open(yk_feed *feed, const yk_request *request, char delimiter,
                         const yk_schema *known, yk_dialect *dialect, yk_schema *schema,
                         int64_t *line)
 {
@@ -186,16 +186,16 @@ yk_status yk_table_open(yk_stream *stream, const yk_request *request, char delim
     yk_table_sample sample;
     *schema = (yk_schema){.table = true};
     YK_TRY(yk_parse_double_prepare());
-    YK_TRY(sample_stream(stream, request->list, delimiter, &h, &sample, dialect));
+    YK_TRY(sample_stream(feed, request->list, delimiter, &h, &sample, dialect));
     if (is_blank(h.text.at, h.text.end, dialect->delimiter))
         return YK_OK;
     if (sample.count == 0 || sample.widths[0] == 0 || sample.widths[0] > YK_MAX_COLUMNS)
         return YK_FAIL(YK_EINPUT,
                        "%s: the first row has a quote that is never closed, text after a closing "
                        "quote, or over %" PRId64 " columns; mend it, or check --delimiter",
-                       stream->name, YK_MAX_COLUMNS);
+                       feed->name, YK_MAX_COLUMNS);
     const int shift = request->options.header != YK_HEADER_NO && lacks_index_name(&sample);
-    YK_TRY(yk_table_guess_header(stream->name, &sample, shift, request, known, dialect));
+    YK_TRY(yk_table_guess_header(feed->name, &sample, shift, request, known, dialect));
     const char *rows = dialect->header ? sample.records[0].end : h.text.at;
     if (h.text.final && is_blank(rows, h.text.end, dialect->delimiter))
         return YK_OK;
@@ -208,6 +208,6 @@ yk_status yk_table_open(yk_stream *stream, const yk_request *request, char delim
     if (dialect->header)
         YK_TRY(read_names(sample.records[0], shift, schema));
     *line = 1 + yk_count_lines(h.start, rows);
-    yk_stream_skip(stream, rows - h.start);
+    yk_feed_skip(feed, rows - h.start);
     return YK_OK;
 }

@@ -5,14 +5,14 @@ enum {
     HEADER_BYTES = 8
 };
 
-static yk_status read_header(const yk_format *format, yk_stream *stream, yk_array *array)
+static yk_status read_header(const yk_format *format, yk_feed *feed, yk_array *array)
 {
     const unsigned char *header;
-    YK_TRY(yk_format_peek_header(stream, HEADER_BYTES, &header));
+    YK_TRY(yk_format_peek_header(feed, HEADER_BYTES, &header));
     *array = (yk_array){.type = format->type, .offset = HEADER_BYTES};
     const int64_t shape[] = {yk_load_u32(header, false), yk_load_u32(header + 4, false)};
-    yk_stream_skip(stream, HEADER_BYTES);
-    return yk_array_set_shape(array, stream->name, shape, 2);
+    yk_feed_skip(feed, HEADER_BYTES);
+    return yk_array_set_shape(array, feed->name, shape, 2);
 }
 
 const yk_format yk_format_fbin = {.name = "fbin", .read_header = read_header, .type = YK_VALUE_F32};

@@ -28,21 +28,21 @@ static bool matches(const unsigned char *head, int64_t size)
            type_of(head[2]) != YK_VALUE_TEXT && head[3] >= 1 && head[3] <= YK_ARRAY_MAX_AXES;
 }
 
-static yk_status read_header(const yk_format *format, yk_stream *stream, yk_array *array)
+static yk_status read_header(const yk_format *format, yk_feed *feed, yk_array *array)
 {
     const unsigned char *header;
-    YK_TRY(yk_format_peek_header(stream, MAGIC_BYTES, &header));
+    YK_TRY(yk_format_peek_header(feed, MAGIC_BYTES, &header));
     if (!format->matches(header, MAGIC_BYTES))
-        return YK_FAIL(YK_EINPUT, "%s: this is not an IDX file; check --format", stream->name);
+        return YK_FAIL(YK_EINPUT, "%s: this is not an IDX file; check --format", feed->name);
     const int axes = header[3];
     *array = (yk_array){
         .type = type_of(header[2]), .big_endian = true, .offset = MAGIC_BYTES + 4 * (int64_t)axes};
-    YK_TRY(yk_format_peek_header(stream, array->offset, &header));
+    YK_TRY(yk_format_peek_header(feed, array->offset, &header));
     int64_t shape[YK_ARRAY_MAX_AXES];
     for (int64_t i = 0; i < axes; i++)
         shape[i] = yk_load_u32(header + MAGIC_BYTES + 4 * i, true);
-    yk_stream_skip(stream, array->offset);
-    return yk_array_set_shape(array, stream->name, shape, axes);
+    yk_feed_skip(feed, array->offset);
+    return yk_array_set_shape(array, feed->name, shape, axes);
 }
 
 const yk_format yk_format_idx = {.name = "idx", .matches = matches, .read_header = read_header};

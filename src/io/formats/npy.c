@@ -140,11 +140,11 @@ static bool matches(const unsigned char *head, int64_t size)
     return size >= MAGIC_BYTES && memcmp(head, "\x93NUMPY", MAGIC_BYTES) == 0;
 }
 
-static yk_status read_header(const yk_format *format, yk_stream *stream, yk_array *array)
+static yk_status read_header(const yk_format *format, yk_feed *feed, yk_array *array)
 {
-    const char *name = stream->name;
+    const char *name = feed->name;
     const unsigned char *header;
-    YK_TRY(yk_format_peek_header(stream, 12, &header));
+    YK_TRY(yk_format_peek_header(feed, 12, &header));
     if (!format->matches(header, MAGIC_BYTES))
         return YK_FAIL(YK_EINPUT, "%s: this is not a .npy file; check --format", name);
     const int version = header[MAGIC_BYTES];
@@ -155,7 +155,7 @@ static yk_status read_header(const yk_format *format, yk_stream *stream, yk_arra
     if (length > MAX_HEADER_BYTES)
         return YK_FAIL(YK_EINPUT, "%s: the header claims to be over 1 MiB long; it is damaged",
                        name);
-    YK_TRY(yk_format_peek_header(stream, start + length, &header));
+    YK_TRY(yk_format_peek_header(feed, start + length, &header));
     parser p = {.at = (const char *)header + start, .end = (const char *)header + start + length};
     if (!parse_dictionary(&p))
         return YK_FAIL(YK_EINPUT, "%s: %s", name,
@@ -164,7 +164,7 @@ static yk_status read_header(const yk_format *format, yk_stream *stream, yk_arra
                                     : "the .npy header is damaged; save the array again");
     *array = (yk_array){.fortran_order = p.fortran_order, .offset = start + length};
     YK_TRY(set_type(name, p.descr, array));
-    yk_stream_skip(stream, array->offset);
+    yk_feed_skip(feed, array->offset);
     return yk_array_set_shape(array, name, p.shape, p.axes);
 }
 

@@ -106,13 +106,13 @@ static yk_status add_lazy_part(yk_dataset *dataset, const yk_shard *shard, int p
 static void size_splits(ingest *in)
 {
     yk_runtime *runtime = in->dataset->runtime;
-    const yk_stream *stream = &in->reader.stream;
+    const yk_feed *feed = &in->reader.feed;
     in->max_rows =
         yk_dataset_block_rows(runtime, (size_t)yk_shard_row_bytes(in->shard, in->request));
     /* The two batches take a quarter of the budget at most. */
     const size_t share = yk_memory_limit(in->io.memory) / 8 / (size_t)in->batch_size;
     in->max_bytes = yk_clamp((int64_t)share, MIN_SPLIT_BYTES, MAX_SPLIT_BYTES);
-    if (!stream->codec && in->progress.total > 0) {
+    if (!feed->codec && in->progress.total > 0) {
         const int64_t fine = in->progress.total / YK_BLOCKS_PER_LANE / yk_runtime_lanes(runtime);
         in->max_bytes = yk_min(in->max_bytes, yk_max(fine, YK_MIN_BLOCK_BYTES));
     }
@@ -146,7 +146,7 @@ static yk_status open_shard(ingest *in)
         return YK_OK;
     }
     input->rows = input->array.rows;
-    in->progress.done += input->status.st_size - in->reader.stream.file_bytes;
+    in->progress.done += input->status.st_size - in->reader.feed.file_bytes;
     for (int part = 0; part < YK_PARTS; part++) {
         const yk_slice slice = yk_shard_slice(shard, in->request, part);
         if (slice.columns)
@@ -216,7 +216,7 @@ static void add_counts(yk_dataset *dataset, const int64_t *counts)
     }
 }
 
-/* Reading consumes its stream and cannot run twice, so it is a merge and not a map. */
+/* Reading consumes its feed and cannot run twice, so it is a merge and not a map. */
 static yk_status merge(void *context, yk_task *task, int64_t term)
 {
     ingest *in = context;

@@ -29,7 +29,7 @@ static yk_status add_shard(void *context, const char *path)
     if (!copy)
         return YK_ENOMEM;
     dataset->shards[dataset->shard_count++] =
-        (yk_shard){.input = {.path = copy, .name = yk_stream_name(copy)}};
+        (yk_shard){.input = {.path = copy, .name = yk_feed_name(copy)}};
     struct stat status;
     if (strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode))
         list->bytes += status.st_size;
@@ -119,7 +119,7 @@ static yk_status read_list(yk_dataset *dataset, yk_field field, const char *path
     request.options.target_column = column;
     request.options.numeric_target = field == YK_FIELD_TARGET && options->numeric_target;
     request.options.missing = options->missing;
-    YK_TRY(yk_dataset_new(dataset->runtime, yk_stream_name(path), &dataset->lists[field]));
+    YK_TRY(yk_dataset_new(dataset->runtime, yk_feed_name(path), &dataset->lists[field]));
     yk_dataset *list = dataset->lists[field];
     YK_TRY(read_files(list, &path, 1, &request));
     list->target_optional = options->target_optional;
@@ -201,6 +201,6 @@ yk_status yk_dataset_open(yk_runtime *runtime, const char *const *paths, size_t 
         }
     }
     yk_dataset *made;
-    YK_TRY(yk_dataset_new(runtime, yk_stream_name(paths[0]), &made));
+    YK_TRY(yk_dataset_new(runtime, yk_feed_name(paths[0]), &made));
     return yk_dataset_hand_over(assemble(made, paths, count, &settled), made, dataset);
 }

@@ -1,6 +1,6 @@
 /* The bytes of a file or pipe in sequence, decompressed if need be. */
-#ifndef YK_IO_STREAM_H
-#define YK_IO_STREAM_H
+#ifndef YK_IO_FEED_H
+#define YK_IO_FEED_H
 
 #include "io/buffer.h"
 #include "io/codec.h"
@@ -16,7 +16,7 @@ typedef struct yk_io {
     void *context;
 } yk_io;
 
-typedef struct yk_stream {
+typedef struct yk_feed {
     const yk_io *io;
     const char *name;
     int fd;
@@ -31,24 +31,24 @@ typedef struct yk_stream {
     yk_codec_step step;
     yk_buffer packed; /* the codec's input */
     yk_buffer charge; /* never touched: it stands for the codec's own memory in the budget */
-} yk_stream;
+} yk_feed;
 
 /* "standard input" for "-", and otherwise the path. */
-const char *yk_stream_name(const char *path);
+const char *yk_feed_name(const char *path);
 
-/* `path` and `io` must outlive the stream, which is to be closed even if this fails. */
-yk_status yk_stream_open(yk_stream *stream, const yk_io *io, const char *path);
-void yk_stream_close(yk_stream *stream);
+/* `path` and `io` must outlive the feed, which is to be closed even if this fails. */
+yk_status yk_feed_open(yk_feed *feed, const yk_io *io, const char *path);
+void yk_feed_close(yk_feed *feed);
 
 /* Each gives fewer bytes than asked for only at the end. What was peeked at is valid until the
  * next call. */
-yk_status yk_stream_read(yk_stream *stream, void *data, int64_t bytes, int64_t *got);
-yk_status yk_stream_peek(yk_stream *stream, int64_t bytes, const char **data, int64_t *got);
+yk_status yk_feed_read(yk_feed *feed, void *data, int64_t bytes, int64_t *got);
+yk_status yk_feed_peek(yk_feed *feed, int64_t bytes, const char **data, int64_t *got);
 
 /* Passes over bytes that were peeked at. */
-void yk_stream_skip(yk_stream *stream, int64_t bytes);
+void yk_feed_skip(yk_feed *feed, int64_t bytes);
 
 /* Puts back the bytes that were read last. */
-yk_status yk_stream_unread(yk_stream *stream, const char *data, int64_t bytes);
+yk_status yk_feed_unread(yk_feed *feed, const char *data, int64_t bytes);
 
 #endif
