@@ -22,6 +22,7 @@
 #define YK_MAX_VARIANTS 4
 #define YK_MAX_SIDES 4
 #define YK_MAX_COMPANIONS 4
+#define YK_MAX_PROGRAMS 4
 
 /* How often a stateless task may fail with YK_ERETRY before the run does, with YK_EFAILED. */
 #define YK_MAX_ATTEMPTS 8
@@ -34,11 +35,7 @@ typedef struct yk_graph yk_graph;
 /* An operator in its place in a graph, which owns it. */
 typedef struct yk_node yk_node;
 
-typedef enum yk_device_kind {
-    YK_DEVICE_CPU
-} yk_device_kind;
-
-/* An operator's code for one kind of device. */
+/* An operator's code for one kind of device. A device's own kind goes before YK_DEVICE_ANY. */
 typedef struct yk_variant {
     size_t size;
     yk_device_kind device;
@@ -47,10 +44,19 @@ typedef struct yk_variant {
     yk_status (*run)(void *context, yk_task *task);
     /* Optional, for a stateful stream operator: each copy's last task of a round, without input. */
     yk_status (*finish)(void *context, yk_task *task);
+
+    /* The rest is for devices, where `run` enqueues its work on yk_task_stream() and returns. */
+    const yk_program *programs[YK_MAX_PROGRAMS]; /* the kernels that it launches */
+    /* If not 0, `run` gets a bite: consecutive tasks of a stateless operator, up to about this many
+     * bytes of input, to do together. See yk_task_next(). They succeed or fail as one, and then
+     * each commits as usual. */
+    size_t bite_bytes;
 } yk_variant;
 
 #define YK_CPU_VARIANT(...) \
     (&(const yk_variant){.size = sizeof(yk_variant), .device = YK_DEVICE_CPU, __VA_ARGS__})
+#define YK_DEVICE_VARIANT(...) \
+    (&(const yk_variant){.size = sizeof(yk_variant), .device = YK_DEVICE_ANY, __VA_ARGS__})
 
 typedef enum yk_operator_mode {
     YK_STREAM, /* a task for each block, as it arrives */
@@ -93,8 +99,9 @@ typedef struct yk_operator {
 
     size_t scratch_bytes; /* what every task's `needs` starts from */
     size_t output_bytes;
-    /* Optional. Adjusts one task's needs, once. It may look at the task's index and copy, and at
-     * the descriptions of its inputs. Scheduling waits for it, so it must be quick, and must not
+    /* Optional. Adjusts what one task needs of the host, and is asked again only if the task goes
+     * to another kind of device. It may look at the task's index, copy and device, and at the
+     * descriptions of its inputs. Scheduling waits for it, so it must be quick, and must not
      * allocate under the budget or pin. */
     void (*plan)(void *context, const yk_task *task, yk_needs *needs);
 

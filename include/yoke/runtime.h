@@ -2,6 +2,7 @@
 #ifndef YOKE_RUNTIME_H
 #define YOKE_RUNTIME_H
 
+#include "yoke/device.h"
 #include "yoke/memory.h"
 
 #include <stdbool.h>
@@ -35,6 +36,11 @@ typedef struct yk_runtime_options {
     void (*on_message)(void *context, yk_message_level level, const char *text);
     void (*on_progress)(void *context, const yk_progress *progress);
     void *context;
+    /* Such as "cpu,opencl:0,cuda". NULL is the CPU and every GPU; those are then looked for in the
+     * background, and only once there is work that would outlast their start-up. An operator
+     * without a variant for devices runs on the CPU in any case. */
+    const char *devices;
+    size_t device_memory; /* bytes on each device; 0 for most of what it has free */
 } yk_runtime_options;
 
 #define YK_RUNTIME_OPTIONS ((yk_runtime_options){.size = sizeof(yk_runtime_options)})
@@ -55,10 +61,13 @@ YK_API void yk_runtime_destroy(yk_runtime *runtime);
 
 YK_API yk_memory *yk_runtime_memory(yk_runtime *runtime);
 
-/* How many tasks can run at once. */
+/* How many tasks the CPU can run at once. */
 YK_API int yk_runtime_lanes(const yk_runtime *runtime);
 
 YK_API void yk_runtime_read_stats(yk_runtime *runtime, yk_runtime_stats *stats);
+
+/* Describes one of the devices in use, from 0, or gives false past the last. */
+YK_API bool yk_runtime_read_device(yk_runtime *runtime, int index, yk_device_stats *stats);
 
 /* Makes running and later work end with YK_ECANCELLED, until yk_runtime_resume(). Safe to call
  * from a signal handler. */

@@ -21,6 +21,7 @@
     X(YK_EPIPE, "the output's reader has gone") \
     X(YK_ECANCELLED, "cancelled")               \
     X(YK_ERETRY, "temporary failure")           \
+    X(YK_EDEVICE, "a device failed")            \
     X(YK_EFAILED, "failed")
 
 /* Functions that return a status take their outputs last and set them only on YK_OK. */

@@ -2,8 +2,7 @@
 #ifndef YOKE_SUM_H
 #define YOKE_SUM_H
 
-#include "yoke/runtime.h"
-#include "yoke/task.h"
+#include "yoke/graph.h"
 
 #define YK_TERM_INPUTS 4
 #define YK_SUM_SIDES 4
@@ -28,6 +27,18 @@ typedef enum yk_merge_mode {
     YK_MERGE_CONCURRENT /* many at a time; `merge` does its own locking */
 } yk_merge_mode;
 
+/* How a device maps terms. The functions are like the sum's own. */
+typedef struct yk_sum_device {
+    /* Optional: what a term needs of the host when it goes to a device, if that differs. */
+    void (*describe)(void *context, int64_t term, yk_term *needs);
+    /* Enqueues the work on yk_task_stream(). With `bite_bytes`, that of every term in the bite:
+     * see yk_task_next() and yk_task_index(). Each term is then merged as usual, so a result for
+     * the whole bite can be left with one of them. */
+    yk_status (*map)(void *context, yk_task *task, int64_t term);
+    const yk_program *programs[YK_MAX_PROGRAMS];
+    size_t bite_bytes;
+} yk_sum_device;
+
 typedef struct yk_sum {
     size_t size;
     const char *name;
@@ -35,7 +46,7 @@ typedef struct yk_sum {
     yk_sum_round first;
     yk_merge_mode merge_mode;
 
-    /* Fills `needs`, which starts zeroed, once per term and round. It must be quick, must not
+    /* Fills `needs`, which starts zeroed, before the term is mapped. It must be quick, must not
      * allocate under the budget or pin, and may run beside the `map` and `merge` of other terms.
      * The pattern retains the inputs. */
     void (*describe)(void *context, int64_t term, yk_term *needs);
@@ -52,6 +63,8 @@ typedef struct yk_sum {
      * run other sums and graphs. `next` starts as the round just ended; setting its `terms` to 0
      * ends the run. The side blocks of the round just ended are no longer held. */
     yk_status (*advance)(void *context, yk_sum_round *next);
+
+    yk_sum_device device; /* optional */
 } yk_sum;
 
 /* Runs a sum to its end. The calling thread works as one of the lanes, so it must not be inside

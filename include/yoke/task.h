@@ -2,7 +2,7 @@
 #ifndef YOKE_TASK_H
 #define YOKE_TASK_H
 
-#include "yoke/memory.h"
+#include "yoke/stream.h"
 
 typedef struct yk_task yk_task;
 
@@ -17,11 +17,12 @@ YK_API int yk_task_routed(const yk_task *task);
 YK_API int yk_task_input_port(const yk_task *task, int index);
 
 /* The task's input blocks and their bytes, which stay pinned until it has committed. Both give
- * NULL for an input that is absent. */
+ * NULL for an input that is absent. On a device, the bytes are there only after yk_task_fetch(). */
 YK_API yk_block *yk_task_input(const yk_task *task, int index);
 YK_API const void *yk_task_input_data(const yk_task *task, int index);
 
-/* The bytes of a side input. */
+/* A side input, and its bytes on the host. */
+YK_API yk_block *yk_task_side(const yk_task *task, int index);
 YK_API const void *yk_task_side_data(const yk_task *task, int index);
 
 /* The scratch that was declared for the task: aligned to 64 bytes, not cleared, and kept until the
@@ -44,5 +45,29 @@ YK_API yk_block *yk_task_output(const yk_task *task, int index);
 /* YK_ECANCELLED once the task's result is no longer wanted. Cheap; a long task should call it
  * every few milliseconds and return what it gives. */
 YK_API yk_status yk_task_check(const yk_task *task);
+
+/* ---- On a device ---- */
+
+/* The kind of device that the task is planned for, or ran on. */
+YK_API yk_device_kind yk_task_device(const yk_task *task);
+
+/* The stream to enqueue its work on. NULL on the CPU, and in a commit. */
+YK_API yk_stream *yk_task_stream(const yk_task *task);
+
+/* The next task of its bite, or NULL. Only for `run`. */
+YK_API yk_task *yk_task_next(const yk_task *task);
+
+/* Brings an input into host memory, for yk_task_input_data(). */
+YK_API yk_status yk_task_fetch(yk_task *task, int index);
+
+/* The blocks that were routed to a port, end to end in one span: a batch's one transfer. */
+YK_API yk_status yk_task_send_port(yk_task *task, int port, yk_span *span);
+
+/* Like yk_task_emit(), for a block that kernels fill. The span is held until the task ends, past
+ * any release, and the block then stays on the device. It is copied to the host at once if the
+ * operator is stateful or has a `commit`, or if a consumer has no variant for devices. Otherwise it
+ * is copied only when needed; should the device be lost before, the task runs again to make it. */
+YK_API yk_status yk_task_emit_span(yk_task *task, int port, const yk_block_info *info,
+                                   yk_span *span);
 
 #endif

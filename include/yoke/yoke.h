@@ -3,6 +3,7 @@
 #define YOKE_YOKE_H
 
 #include "yoke/dataset.h"
+#include "yoke/device.h"
 #include "yoke/graph.h"
 #include "yoke/kernels.h"
 #include "yoke/kmeans.h"
@@ -12,6 +13,7 @@
 #include "yoke/model_file.h"
 #include "yoke/runtime.h"
 #include "yoke/status.h"
+#include "yoke/stream.h"
 #include "yoke/sum.h"
 #include "yoke/task.h"
 #include "yoke/vote.h"

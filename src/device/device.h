@@ -1,0 +1,46 @@
+/* An open device, and its streams outside any task. */
+#ifndef YK_DEVICE_DEVICE_H
+#define YK_DEVICE_DEVICE_H
+
+#include "device/backend.h"
+
+#include <stdatomic.h>
+
+#define YK_DEVICE_STREAMS 2
+
+typedef struct yk_device {
+    const yk_card *card;
+    const yk_backend *backend;
+    void *context;
+    yk_memory *memory; /* the host's */
+    yk_device_traits traits;
+    struct yk_depot *depot;     /* its memory: see depot.h */
+    struct yk_modules *modules; /* its programs: see program.h */
+    atomic_bool lost;           /* a call has failed, so nothing on it is trusted any more */
+    _Atomic uint64_t bytes_sent;
+    _Atomic uint64_t bytes_received;
+} yk_device;
+
+/* `quota` may be 0, for most of what the device has free. The card must outlive the device. With
+ * YOKE_DEVICE_GUARDS=1, every buffer lies between guard values, which each wait checks. */
+yk_status yk_device_open(const yk_card *card, yk_memory *memory, size_t quota, yk_device **device);
+
+/* Its streams must have been closed. NULL is ignored. */
+void yk_device_close(yk_device *device);
+
+yk_status yk_stream_open(yk_device *device, yk_stream **stream);
+
+/* NULL is ignored. */
+void yk_stream_close(yk_stream *stream);
+
+yk_device *yk_stream_device(const yk_stream *stream);
+
+/* Ends a piece of work whose outcome so far is `status`: waits, even after a failure, and lets go
+ * of every span. Gives the first failure. */
+yk_status yk_stream_finish(yk_stream *stream, yk_status status);
+
+/* The maker's matrix product: see the back end's `multiply`. */
+bool yk_stream_can_multiply(const yk_stream *stream);
+yk_status yk_stream_multiply(yk_stream *stream, yk_span a, yk_span b, int64_t columns, yk_span out);
+
+#endif

@@ -1,0 +1,24 @@
+/* A device's programs: built, tested and tuned on first use. All of it is thread-safe. */
+#ifndef YK_DEVICE_PROGRAM_H
+#define YK_DEVICE_PROGRAM_H
+
+#include "device/device.h"
+
+typedef struct yk_modules yk_modules;
+
+yk_status yk_modules_create(yk_modules **modules);
+void yk_modules_destroy(yk_device *device);
+
+/* Sets the device's `traits.float64`, by a test. YOKE_DEVICE_FLOAT64=0 makes it false. */
+yk_status yk_float64_probe(yk_stream *stream);
+
+/* Makes a program ready on the stream's device, or fails with YK_EDEVICE and the reason; a second
+ * call gives the same outcome at once. The stream must hold nothing. The device stays usable
+ * unless it is `lost`. */
+yk_status yk_program_prepare(yk_stream *stream, const yk_program *program);
+
+/* The driver's kernel, for a program that is ready or that this stream is preparing. */
+yk_status yk_program_kernel(const yk_stream *stream, const yk_program *program, const char *name,
+                            void **kernel);
+
+#endif
