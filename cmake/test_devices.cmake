@@ -1,0 +1,38 @@
+# Finds what the device tests use, and tells them of it through the target yoke_test_devices.
+# Whatever is absent leaves its macro undefined. The library itself needs none of this.
+add_library(yoke_test_devices INTERFACE)
+set(YOKE_CUDA_TOOLKIT "" CACHE PATH "The CUDA toolkit whose headers and NVRTC the tests use")
+
+function(yoke_tell_tests macro path)
+  if(path)
+    target_compile_definitions(yoke_test_devices INTERFACE ${macro}="${path}")
+  endif()
+endfunction()
+
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
+
+foreach(root ${YOKE_CUDA_TOOLKIT} $ENV{CUDA_HOME} /usr/local/cuda)
+  file(GLOB nvrtc ${root}/lib64/libnvrtc.so* ${root}/lib/libnvrtc.so*)
+  if(nvrtc AND EXISTS ${root}/include/cuda.h AND EXISTS ${root}/include/cublas_v2.h)
+    list(GET nvrtc 0 nvrtc)
+    get_filename_component(cuda_libraries ${nvrtc} DIRECTORY)
+    set(cuda_headers ${root}/include)
+    yoke_tell_tests(YK_CUDA_INCLUDE_DIR ${cuda_headers})
+    yoke_tell_tests(YK_CUDA_LIBRARY_DIR ${cuda_libraries})
+    yoke_tell_tests(YK_NVRTC_LIBRARY ${nvrtc})
+    target_include_directories(yoke_test_devices SYSTEM INTERFACE ${cuda_headers})
+    break()
+  endif()
+endforeach()
+
+find_path(OPENCL_INCLUDE_DIR CL/cl.h)
+find_library(OPENCL_LIBRARY OpenCL)
+find_file(POCL_ICD pocl.icd PATHS /etc/OpenCL/vendors)
+find_program(OCLGRIND oclgrind)
+find_library(OCLGRIND_ICD oclgrind-rt-icd PATH_SUFFIXES oclgrind)
+yoke_tell_tests(YK_OPENCL_INCLUDE_DIR ${OPENCL_INCLUDE_DIR})
+yoke_tell_tests(YK_POCL_ICD ${POCL_ICD})
+yoke_tell_tests(YK_OCLGRIND ${OCLGRIND})
+yoke_tell_tests(YK_OCLGRIND_ICD ${OCLGRIND_ICD})
