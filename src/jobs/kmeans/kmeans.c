@@ -163,6 +163,7 @@ static yk_status fit_on(yk_runtime *runtime, fit *f, const yk_dataset *rows)
     YK_TRY(yk_points_open(runtime, rows, f->options->spherical, state_bytes, &f->points));
     const yk_status status = cluster(f, rows);
     yk_centers_close(&f->centers);
+    yk_survey_close(&f->points, &f->survey);
     yk_points_close(&f->points);
     return status;
 }

@@ -71,11 +71,6 @@ static yk_status merge(void *context, yk_visit *visit)
     return l->sink ? l->sink->write(l->sink->context, &matches) : YK_OK;
 }
 
-static yk_status refine(void *context)
-{
-    return yk_centers_repack(((labeller *)context)->centers);
-}
-
 yk_status yk_label(yk_centers *centers, const yk_match_sink *sink, bool last, int64_t *sizes,
                    double *inertia)
 {
@@ -85,14 +80,12 @@ yk_status yk_label(yk_centers *centers, const yk_match_sink *sink, bool last, in
                             .context = &l,
                             .merge_mode = sink ? YK_MERGE_ORDERED : YK_MERGE_SERIAL,
                             .reads_rows = true,
-                            .screens = true,
+                            .centers = centers,
                             .last = last,
                             .progress = {.stage = "labelling"},
-                            .side = &centers->strips,
                             .scratch = scratch,
                             .map = map,
-                            .merge = merge,
-                            .refine = refine};
+                            .merge = merge};
     YK_TRY(yk_sweep_run(centers->points, &sweep));
     *inertia = yk_total_value(&l.inertia);
     return YK_OK;

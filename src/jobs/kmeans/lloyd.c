@@ -62,52 +62,24 @@ static yk_status merge(void *context, yk_visit *visit)
     return YK_OK;
 }
 
-static yk_status refine(void *context)
-{
-    return yk_centers_repack(((lloyd *)context)->centers);
-}
-
 static yk_status assign_rows(lloyd *run, int64_t round, int64_t rounds)
 {
     const yk_sweep sweep = {.name = "k-means",
                             .context = run,
                             .merge_mode = YK_MERGE_CONCURRENT,
                             .reads_rows = true,
-                            .screens = true,
+                            .centers = run->centers,
                             .state_bytes = yk_assignment_row_bytes(run->centers->group_count),
                             .progress = {.stage = "clustering", .round = round, .rounds = rounds},
-                            .side = &run->centers->strips,
                             .scratch = scratch,
                             .map = map,
-                            .merge = merge,
-                            .refine = refine};
+                            .merge = merge};
     run->moved = 0;
     return yk_sweep_run(run->centers->points, &sweep);
 }
 
-/* The columns' mean variance: the spread about row 0, less that row's distance from the mean. */
-static yk_status mean_variance(const lloyd *run, const yk_survey *survey, double *variance)
-{
-    const yk_points *points = run->centers->points;
-    void *memory;
-    YK_TRY(yk_memory_alloc(points->memory, 2 * (size_t)points->columns * sizeof(double), "two rows",
-                           &memory));
-    double *origin = memory;
-    double *mean = origin + points->columns;
-    yk_status status = yk_points_gather(points, &(int64_t){0}, 1, origin);
-    if (status == YK_OK)
-        status = yk_cluster_sums_grand_mean(&run->sums, mean);
-    if (status == YK_OK) {
-        const double offset =
-            points->kernels->squared(origin, yk_row_of_doubles(mean, points->columns));
-        *variance = fmax(0, survey->spread - offset) / (double)points->columns;
-    }
-    yk_memory_free(points->memory, memory);
-    return status;
-}
-
 /* Once most centres have come to rest, putting the others together lets rows skip whole groups. It
- * costs a full screen, so it is done once, and only while many rows move and rounds remain. */
+ * costs a full screen, so it is done once, and only while many rows move. */
 static yk_status regroup_if_due(lloyd *run)
 {
     yk_centers *centers = run->centers;
@@ -121,29 +93,28 @@ static yk_status regroup_if_due(lloyd *run)
     return yk_centers_regroup(centers);
 }
 
-static yk_status iterate(lloyd *run, const yk_survey *survey, const yk_kmeans_options *options,
+static yk_status iterate(lloyd *run, yk_survey *survey, const yk_kmeans_options *options,
                          yk_outcome *outcome)
 {
     yk_centers *centers = run->centers;
-    double variance = 0;
     *outcome = (yk_outcome){0};
     while (!outcome->converged && outcome->iterations < options->max_iter) {
+        if (outcome->iterations > 0)
+            YK_TRY(regroup_if_due(run));
         YK_TRY(assign_rows(run, ++outcome->iterations, options->max_iter));
-        if (options->tol > 0 && outcome->iterations == 1)
-            YK_TRY(mean_variance(run, survey, &variance));
+        YK_TRY(yk_survey_complete(survey, &run->sums));
         YK_TRY(yk_lloyd_update(centers, &run->sums));
-        YK_TRY(regroup_if_due(run));
         double shift = 0;
         for (int64_t center = 0; center < centers->k; center++)
             shift += centers->shifts[center];
         outcome->converged =
-            shift <= options->tol * variance && (options->tol > 0 || run->moved == 0);
+            shift <= options->tol * survey->variance && (options->tol > 0 || run->moved == 0);
     }
     return YK_OK;
 }
 
-yk_status yk_lloyd_run(yk_centers *centers, const yk_survey *survey,
-                       const yk_kmeans_options *options, yk_outcome *outcome)
+yk_status yk_lloyd_run(yk_centers *centers, yk_survey *survey, const yk_kmeans_options *options,
+                       yk_outcome *outcome)
 {
     lloyd run = {.centers = centers};
     YK_TRY(yk_cluster_sums_open(centers->points, &survey->limbs, centers->k, &run.sums));

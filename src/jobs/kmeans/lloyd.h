@@ -2,9 +2,9 @@
 #ifndef YK_JOBS_KMEANS_LLOYD_H
 #define YK_JOBS_KMEANS_LLOYD_H
 
-#include "jobs/kmeans/centers.h"
 #include "jobs/kmeans/sums.h"
 #include "jobs/kmeans/survey.h"
+#include "jobs/kmeans/sweep.h"
 #include "yoke/kmeans.h"
 
 typedef struct yk_outcome {
@@ -15,8 +15,8 @@ typedef struct yk_outcome {
 
 /* Moves the centres until they settle, and sets the outcome's `iterations` and `converged`. The
  * pieces must have no state; they are left with the assignment from before the last move. */
-yk_status yk_lloyd_run(yk_centers *centers, const yk_survey *survey,
-                       const yk_kmeans_options *options, yk_outcome *outcome);
+yk_status yk_lloyd_run(yk_centers *centers, yk_survey *survey, const yk_kmeans_options *options,
+                       yk_outcome *outcome);
 
 /* Moves the centres to their clusters' means, after giving each empty cluster one of the rows that
  * are farthest from their centres. The pieces' state is the assignment that `sums` holds. */

@@ -1,4 +1,4 @@
-/* The rows being clustered, cut into pieces, and sweeps that visit every piece on the lanes. */
+/* The rows being clustered, cut into pieces, and a task's view of its piece. */
 #ifndef YK_JOBS_KMEANS_POINTS_H
 #define YK_JOBS_KMEANS_POINTS_H
 
@@ -74,27 +74,6 @@ typedef struct yk_visit {
     yk_block *new_state;
     bool gave_up; /* set by `map` to be run again with a finer screen */
 } yk_visit;
-
-typedef struct yk_sweep {
-    const char *name;
-    void *context;
-    yk_merge_mode merge_mode;
-    bool reads_rows;
-    bool screens;          /* needs packed rows, and the side input */
-    bool last;             /* the rows will not be needed again */
-    size_t state_bytes;    /* per row of the state that it makes, if any */
-    yk_progress progress;  /* reported in rows, if it has a stage */
-    yk_block *const *side; /* may be NULL */
-    /* Any of these but `map` may be NULL. */
-    size_t (*scratch)(void *context, const yk_piece *piece);
-    yk_status (*map)(void *context, yk_visit *visit);
-    yk_status (*merge)(void *context, yk_visit *visit);
-    /* Rebuilds `*side` in the points' new layout, after a task gave up. */
-    yk_status (*refine)(void *context);
-} yk_sweep;
-
-/* Maps and merges each piece once. A piece's new state replaces its old one after its merge. */
-yk_status yk_sweep_run(yk_points *points, const yk_sweep *sweep);
 
 /* Makes the piece's next state, to be filled. */
 yk_status yk_visit_new_state(yk_visit *visit, size_t row_bytes, void **state);

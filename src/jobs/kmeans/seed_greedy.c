@@ -7,7 +7,7 @@
 #include "jobs/kmeans/seed.h"
 
 #include "base/random.h"
-#include "jobs/kmeans/centers.h"
+#include "jobs/kmeans/sweep.h"
 #include "math/minkowski.h"
 
 #include <string.h>
@@ -143,11 +143,6 @@ static yk_status merge(void *context, yk_visit *visit)
     return YK_OK;
 }
 
-static yk_status refine(void *context)
-{
-    return yk_centers_repack(&((greedy *)context)->trials);
-}
-
 static yk_status run_sweep(greedy *g, int trial_count)
 {
     g->trial_count = trial_count;
@@ -155,13 +150,11 @@ static yk_status run_sweep(greedy *g, int trial_count)
                             .context = g,
                             .merge_mode = YK_MERGE_CONCURRENT,
                             .reads_rows = true,
-                            .screens = trial_count > 0,
+                            .centers = trial_count ? &g->trials : NULL,
                             .state_bytes = STATE_BYTES,
-                            .side = &g->trials.strips,
                             .scratch = scratch,
                             .map = map,
-                            .merge = merge,
-                            .refine = refine};
+                            .merge = merge};
     return yk_sweep_run(g->points, &sweep);
 }
 

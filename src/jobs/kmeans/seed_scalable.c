@@ -6,6 +6,7 @@
 #include "base/random.h"
 #include "jobs/kmeans/assign.h"
 #include "jobs/kmeans/subset.h"
+#include "jobs/kmeans/sweep.h"
 #include "math/total.h"
 
 #include <stdlib.h>
@@ -93,11 +94,6 @@ static yk_status weigh(void *context, yk_visit *visit)
     return YK_OK;
 }
 
-static yk_status refine(void *context)
-{
-    return yk_centers_repack(&((scalable *)context)->fresh);
-}
-
 /* Makes candidates of the rows drawn, and brings the distances, weights and cost up to date. */
 static yk_status adopt_drawn(scalable *s, int64_t pass)
 {
@@ -114,14 +110,12 @@ static yk_status adopt_drawn(scalable *s, int64_t pass)
         .name = "k-means|| distances",
         .context = s,
         .reads_rows = true,
-        .screens = true,
+        .centers = &s->fresh,
         .state_bytes = STATE_BYTES,
         .progress = {.stage = "seeding", .round = pass + 1, .rounds = yk_max(pass, PASSES) + 1},
-        .side = &s->fresh.strips,
         .scratch = measuring_scratch,
         .map = measure,
-        .merge = weigh,
-        .refine = refine};
+        .merge = weigh};
     YK_TRY(yk_sweep_run(points, &sweep));
     s->cost_value = yk_total_value(&s->cost);
     return YK_OK;

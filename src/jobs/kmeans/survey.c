@@ -2,7 +2,7 @@
 #include "jobs/kmeans/survey.h"
 
 #include "base/random.h"
-#include "jobs/rows.h"
+#include "jobs/kmeans/sweep.h"
 #include "math/total.h"
 
 #include <float.h>
@@ -69,31 +69,48 @@ static void choose_limbs(const yk_points *points, const findings *found, yk_limb
         limbs->rounder[limbs->count++ - 1] = ldexp(1.5, place + 52);
 }
 
-yk_status yk_survey_run(yk_points *points, bool wants_spread, yk_survey *survey)
+yk_status yk_survey_run(yk_points *points, bool wants_variance, yk_survey *survey)
 {
     surveyor s = {.total = {.range.smallest = INFINITY, .last_place = INFINITY}};
-    void *origin = NULL;
-    yk_status status = YK_OK;
-    if (wants_spread) {
-        YK_TRY(yk_memory_alloc(points->memory, (size_t)points->columns * sizeof(double), "a row",
-                               &origin));
-        status = yk_points_gather(points, &(int64_t){0}, 1, origin);
-        s.origin = origin;
+    if (wants_variance) {
+        void *origin; /* and after it, the mean */
+        YK_TRY(yk_memory_alloc(points->memory, 2 * (size_t)points->columns * sizeof(double),
+                               "two rows", &origin));
+        s.origin = survey->origin = origin;
+        YK_TRY(yk_points_gather(points, &(int64_t){0}, 1, origin));
     }
     const yk_sweep sweep = {.name = "survey",
                             .context = &s,
                             .reads_rows = true,
-                            .screens = true,
+                            .packs = true,
                             .progress = {.stage = "reading"},
                             .scratch = scratch,
                             .map = map,
                             .merge = merge};
-    if (status == YK_OK)
-        status = yk_sweep_run(points, &sweep);
-    yk_memory_free(points->memory, origin);
-    YK_TRY(status);
+    YK_TRY(yk_sweep_run(points, &sweep));
     choose_limbs(points, &s.total, &survey->limbs);
     survey->spread = yk_total_value(&s.total.spread) / (double)points->rows;
+    return YK_OK;
+}
+
+void yk_survey_close(const yk_points *points, yk_survey *survey)
+{
+    yk_memory_free(points->memory, survey->origin);
+    survey->origin = NULL;
+}
+
+/* The variance is the spread about row 0, less that row's distance from the mean. */
+yk_status yk_survey_complete(yk_survey *survey, const yk_cluster_sums *sums)
+{
+    if (!survey->origin)
+        return YK_OK;
+    const yk_points *points = sums->points;
+    double *mean = survey->origin + points->columns;
+    YK_TRY(yk_cluster_sums_grand_mean(sums, mean));
+    const double offset =
+        points->kernels->squared(survey->origin, yk_row_of_doubles(mean, points->columns));
+    survey->variance = fmax(0, survey->spread - offset) / (double)points->columns;
+    yk_survey_close(points, survey);
     return YK_OK;
 }
 

@@ -2,16 +2,25 @@
 #ifndef YK_JOBS_KMEANS_SURVEY_H
 #define YK_JOBS_KMEANS_SURVEY_H
 
-#include "jobs/kmeans/points.h"
+#include "jobs/kmeans/sums.h"
 
 typedef struct yk_survey {
     yk_limbs limbs; /* enough for any sum of the rows to be exact */
-    /* If asked for: the mean squared distance of the rows from row 0. */
+    /* If the variance is wanted: row 0, and the mean squared distance of the rows from it. */
+    double *origin;
     double spread;
+    double variance; /* the columns' mean, once it is known */
 } yk_survey;
 
-/* Reads and checks every row, and packs those that are kept. */
-yk_status yk_survey_run(yk_points *points, bool wants_spread, yk_survey *survey);
+/* Reads and checks every row, and packs those that are kept. Close the survey even if this fails.
+ */
+yk_status yk_survey_run(yk_points *points, bool wants_variance, yk_survey *survey);
+
+/* Also safe on a zeroed survey. */
+void yk_survey_close(const yk_points *points, yk_survey *survey);
+
+/* Sets `variance`, if it is wanted and not yet known, from sums that hold every row. */
+yk_status yk_survey_complete(yk_survey *survey, const yk_cluster_sums *sums);
 
 /* Writes the first distinct rows, up to `most` of them, and their number. */
 yk_status yk_survey_distinct(const yk_points *points, int64_t most, double *values, int64_t *count);

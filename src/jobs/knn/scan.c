@@ -3,6 +3,7 @@
 
 #include "base/arena.h"
 #include "jobs/knn/lane.h"
+#include "jobs/rounds.h"
 #include "jobs/rows.h"
 
 enum {
@@ -14,8 +15,8 @@ typedef struct scanner {
     const yk_knn_scan *scan;
     const yk_task *task;
     yk_knn_block block;
-    yk_knn_found *found;
-    int64_t kept; /* the capacity of a query's list */
+    yk_ranking *found; /* per query of the slice */
+    int64_t kept;      /* the capacity of a query's list */
     int64_t stretch;
     int64_t packed_rows;
     float *work;
@@ -23,7 +24,7 @@ typedef struct scanner {
     void *unfilled; /* `packed`, unless another task filled it */
     float *hit_lowers;
     int32_t *hit_tags;
-    yk_ranking lists; /* the storage of found->lists */
+    yk_ranking lists; /* the storage of `found` */
     float limits[YK_PANEL];
     yk_knn_lane lanes[YK_PANEL];
 } scanner;
@@ -45,10 +46,7 @@ static size_t lay_out(const yk_knn_scan *scan, scanner *s, void *memory)
     s->stretch = yk_min(scan->rows, LONGEST_STRETCH);
 
     yk_arena arena = {.memory = memory};
-    YK_TAKE(&arena, s->found, 1);
-    yk_ranking *lists = yk_arena_take(&arena, scan->count, sizeof *lists);
-    if (memory)
-        *s->found = (yk_knn_found){.lists = lists};
+    YK_TAKE(&arena, s->found, scan->count);
     YK_TAKE(&arena, s->work, yk_pack_work(columns));
     YK_TAKE(&arena, s->block.query, columns);
     YK_TAKE(&arena, s->block.list, capacity + YK_LIST_SLACK);
@@ -102,7 +100,7 @@ static void open_lanes(scanner *s, int64_t first, int64_t lanes, bool bold)
         const int64_t at = first + i;
         lane->limit = &s->limits[i];
         lane->query = &batch->queries[s->scan->first + at];
-        lane->best = &s->found->lists[at];
+        lane->best = &s->found[at];
         lane->best->keys = s->lists.keys + at * s->kept;
         lane->best->indices = s->lists.indices + at * s->kept;
         yk_knn_lane_open(&s->block, lane, batch->first + s->scan->first + at, bold);
@@ -200,7 +198,7 @@ yk_status yk_knn_scan_run(const yk_knn_scan *scan, yk_task *task)
                            .base = yk_rows_of(block, yk_task_input_data(task, 0)),
                            .position = yk_block_describe(block)->position,
                            .rows = scan->rows}};
-    lay_out(scan, &s, yk_task_scratch(task));
+    lay_out(scan, &s, yk_rounds_scratch(task));
     const void *shared = yk_task_input_data(task, 1);
     if (scan->shares_packing && !shared) {
         const yk_block_info info = {.bytes = (size_t)scan->rows * scan->job->layout.row_bytes,
@@ -211,14 +209,17 @@ yk_status yk_knn_scan_run(const yk_knn_scan *scan, yk_task *task)
     s.packed = shared ? shared : s.unfilled;
     s.packed_rows = shared ? scan->rows : 0;
     bool bold = true;
-    for (int64_t done = 0; done < scan->count && !s.found->gave_up; done += YK_PANEL) {
+    for (int64_t done = 0; done < scan->count; done += YK_PANEL) {
         const int64_t lanes = yk_min(YK_PANEL, scan->count - done);
         YK_TRY(scan_panel(&s, done, lanes, bold));
         if (!is_sound(&s, lanes)) { /* most likely the block is sorted */
             bold = false;
             YK_TRY(scan_panel(&s, done, lanes, bold));
         }
-        s.found->gave_up = is_too_coarse(&s, done + lanes);
+        if (is_too_coarse(&s, done + lanes)) {
+            yk_rounds_give_up(task);
+            break;
+        }
     }
     return YK_OK;
 }

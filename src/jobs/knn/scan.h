@@ -16,12 +16,8 @@ typedef struct yk_knn_scan {
     bool shares_packing; /* the packed block is an output, or an input once another task made it */
 } yk_knn_scan;
 
-/* The head of the task's scratch. */
-typedef struct yk_knn_found {
-    bool gave_up;
-    yk_ranking *lists; /* per query of the slice: the block's rows that may be among its best */
-} yk_knn_found;
-
+/* The scratch starts with a yk_ranking per query of the slice: the block's rows that may be among
+ * its best. */
 size_t yk_knn_scan_scratch(const yk_knn_scan *scan);
 
 /* The task's inputs are the block and maybe its packed form, and its side input the batch's strips.

@@ -4,9 +4,9 @@
 
 #include "base/util.h"
 #include "jobs/knn/scan.h"
+#include "jobs/rounds.h"
 #include "jobs/rows.h"
 #include "yoke/kernels.h"
-#include "yoke/sum.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -23,14 +23,13 @@ typedef struct search {
     yk_knn_job job;
     yk_knn_batch batch;
     int64_t blocks;
-    bool resident; /* the base is small beside the budget */
+    int64_t most_rows; /* of a block */
+    bool resident;     /* the base is small beside the budget */
     /* Per block of the base, where many tasks scan it; otherwise NULL. The first merge sets each.
      */
     yk_block *_Atomic *packed;
     int64_t slice; /* queries per term */
     int64_t slices;
-    bool *done;            /* per term, written by its merge */
-    atomic_bool refine;    /* a task gave up: the rest of the round is skipped */
     _Atomic int64_t pairs; /* searched so far */
 } search;
 
@@ -56,8 +55,6 @@ static yk_knn_scan scan_of(const search *s, int64_t term)
 static void describe(void *context, int64_t term, yk_term *needs)
 {
     const search *s = context;
-    if (s->done[term] || atomic_load(&s->refine))
-        return;
     const yk_knn_scan scan = scan_of(s, term);
     const bool last_batch = s->batch.first + s->batch.count == yk_dataset_rows(s->job.queries);
     needs->inputs[0] = yk_dataset_block(s->job.base, term / s->slices);
@@ -71,30 +68,15 @@ static void describe(void *context, int64_t term, yk_term *needs)
 
 static yk_status map(void *context, yk_task *task, int64_t term)
 {
-    const search *s = context;
-    if (!yk_task_input(task, 0))
-        return YK_OK;
-    if (atomic_load(&s->refine)) {
-        *(yk_knn_found *)yk_task_scratch(task) = (yk_knn_found){.gave_up = true};
-        return YK_OK;
-    }
-    const yk_knn_scan scan = scan_of(s, term);
+    const yk_knn_scan scan = scan_of(context, term);
     return yk_knn_scan_run(&scan, task);
 }
 
 static yk_status merge(void *context, yk_task *task, int64_t term)
 {
     search *s = context;
-    if (!yk_task_input(task, 0))
-        return YK_OK;
-    const yk_knn_found *found = yk_task_scratch(task);
-    if (found->gave_up) {
-        atomic_store(&s->refine, true);
-        return YK_OK;
-    }
     const yk_knn_scan scan = scan_of(s, term);
-    yk_knn_batch_merge(&s->job, &s->batch, scan.first, scan.count, found->lists);
-    s->done[term] = true;
+    yk_knn_batch_merge(&s->job, &s->batch, scan.first, scan.count, yk_rounds_scratch(task));
     yk_block *packed = yk_task_output(task, 0);
     yk_block *none = NULL;
     if (packed && atomic_compare_exchange_strong(&s->packed[term / s->slices], &none, packed))
@@ -114,37 +96,27 @@ static void forget_packed(search *s)
         yk_block_release(atomic_exchange(&s->packed[block], NULL));
 }
 
-/* If a task gave up, what is left gets another round in the next precision. */
-static yk_status advance(void *context, yk_sum_round *next)
+static yk_status refine(void *context, yk_block **side)
 {
     search *s = context;
     yk_knn_job *job = &s->job;
-    if (!atomic_exchange(&s->refine, false)) {
-        next->terms = 0;
-        return YK_OK;
-    }
     job->layout = yk_layout_of(&job->metric.base_frame,
                                yk_precision_after(job->metric.kernels, job->layout.precision));
     forget_packed(s);
     YK_TRY(yk_knn_batch_pack(job, &s->batch));
-    next->sides[0] = s->batch.strips;
+    *side = s->batch.strips;
     return YK_OK;
 }
 
-static int64_t most_rows(const yk_dataset *dataset)
-{
-    int64_t most = 0;
-    for (int64_t i = 0; i < yk_dataset_block_count(dataset); i++)
-        most = yk_max(most, yk_block_describe(yk_dataset_block(dataset, i))->rows);
-    return most;
-}
-
-static size_t bytes_of(const yk_dataset *dataset)
+static void measure_base(search *s)
 {
     size_t bytes = 0;
-    for (int64_t i = 0; i < yk_dataset_block_count(dataset); i++)
-        bytes += yk_block_describe(yk_dataset_block(dataset, i))->bytes;
-    return bytes;
+    for (int64_t i = 0; i < s->blocks; i++) {
+        const yk_block_info *info = yk_block_describe(yk_dataset_block(s->job.base, i));
+        s->most_rows = yk_max(s->most_rows, info->rows);
+        bytes += info->bytes;
+    }
+    s->resident = bytes < yk_memory_available(s->job.memory) / 4;
 }
 
 /* Two fifths of the budget go to the batch. A very large k also limits it to less than a panel,
@@ -153,7 +125,7 @@ static int64_t batch_size(const search *s)
 {
     const size_t room = yk_memory_available(s->job.memory);
     const int64_t total = yk_dataset_rows(s->job.queries);
-    yk_knn_scan scan = {.job = &s->job, .rows = most_rows(s->job.base), .count = YK_PANEL};
+    yk_knn_scan scan = {.job = &s->job, .rows = s->most_rows, .count = YK_PANEL};
     while (scan.count > 1 && yk_knn_scan_scratch(&scan) > room / 4)
         scan.count /= 2;
     int64_t fit = (int64_t)(room / 5 * 2 / yk_knn_batch_query_bytes(&s->job));
@@ -173,7 +145,7 @@ static int64_t slice_size(const search *s)
     const int64_t lanes = yk_runtime_lanes(s->job.runtime);
     const int64_t panels = yk_ceil_div(s->batch.count, YK_PANEL);
     const int64_t list_bytes =
-        YK_PANEL * (yk_min(s->job.k, most_rows(s->job.base)) * 16 + (int64_t)sizeof(yk_ranking));
+        YK_PANEL * (yk_min(s->job.k, s->most_rows) * 16 + (int64_t)sizeof(yk_ranking));
     const int64_t room =
         yk_min(SLICE_LIST_BYTES, (int64_t)yk_memory_limit(s->job.memory) / (16 * lanes));
     const int64_t balanced = yk_ceil_div(panels, yk_ceil_div(TASKS_PER_LANE * lanes, s->blocks));
@@ -200,21 +172,15 @@ static yk_status search_batch(search *s, const yk_match_sink *sink)
                         .merge_mode = YK_MERGE_CONCURRENT,
                         .describe = describe,
                         .map = map,
-                        .merge = merge,
-                        .advance = advance};
-    s->done = yk_calloc((size_t)sum.first.terms, sizeof *s->done);
-    if (!s->done)
-        return YK_ENOMEM;
-    const yk_status status = yk_sum_run(s->job.runtime, &sum);
-    free(s->done);
-    YK_TRY(status);
+                        .merge = merge};
+    YK_TRY(yk_rounds_run(s->job.runtime, &sum, refine));
     return yk_knn_batch_deliver(&s->job, &s->batch, 0, s->batch.count, sink);
 }
 
 static yk_status search_batches(search *s, const yk_match_sink *sink)
 {
     const int64_t total = yk_dataset_rows(s->job.queries);
-    s->resident = bytes_of(s->job.base) < yk_memory_available(s->job.memory) / 4;
+    measure_base(s);
     const int64_t size = batch_size(s);
     yk_status status = YK_OK;
     for (int64_t first = 0; status == YK_OK && first < total; first += size) {

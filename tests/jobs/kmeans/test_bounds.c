@@ -44,11 +44,6 @@ static yk_status assign_and_check(void *context, yk_visit *visit)
     return YK_OK;
 }
 
-static yk_status refine(void *context)
-{
-    return yk_centers_repack(context);
-}
-
 typedef struct shaker {
     const yk_centers *centers;
     uint64_t seed;
@@ -86,12 +81,10 @@ static void check_rounds(yk_row data, int64_t rows, int64_t k)
     const yk_sweep sweep = {.name = "check",
                             .context = &centers,
                             .reads_rows = true,
-                            .screens = true,
+                            .centers = &centers,
                             .state_bytes = state_bytes,
-                            .side = &centers.strips,
                             .scratch = scratch,
-                            .map = assign_and_check,
-                            .refine = refine};
+                            .map = assign_and_check};
     for (uint64_t round = 0; round < 6; round++) {
         assert_ok(yk_sweep_run(&points, &sweep));
         assert_ok(yk_centers_move(&centers, shake, &(shaker){.centers = &centers, .seed = round}));
