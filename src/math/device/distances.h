@@ -12,11 +12,11 @@
 
 #include <stdatomic.h>
 
-/* Dense rows of the frame's width, all of one type. Each extent holds whole rows. */
+/* Dense rows of the frame's width: floats in a YK_BLOCK_F32, and doubles in any other block. Each
+ * extent holds whole rows. */
 typedef struct yk_device_rows {
     const yk_extent *extents;
     int count;
-    bool single; /* float, not double */
 } yk_device_rows;
 
 /* What a job's calls share, to decide whether the maker's matrix product screens for them. */
@@ -38,6 +38,7 @@ typedef struct yk_device_caller {
 typedef struct yk_nearest_window {
     int64_t first; /* counted from the call's first row */
     int64_t count;
+    bool single;       /* the rows are floats */
     yk_span rows;      /* as they were given */
     yk_span norms;     /* doubles: each row's yk_reference_norm(), if the frame is `unit` */
     yk_span labels;    /* int32_t */
