@@ -1,15 +1,13 @@
 /* Status texts and the per-thread error message. */
 #include "yoke/status.h"
 
+#include "base/util.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
-enum {
-    MESSAGE_BYTES = 2048
-};
-
-static _Thread_local char message[MESSAGE_BYTES];
+static _Thread_local yk_error_text message;
 
 const char *yk_status_text(yk_status status)
 {
@@ -21,16 +19,21 @@ const char *yk_status_text(yk_status status)
 
 const char *yk_error_message(void)
 {
+    return message.text;
+}
+
+yk_error_text yk_error_save(void)
+{
     return message;
 }
 
 void yk_error_set(const char *format, ...)
 {
-    char text[MESSAGE_BYTES]; /* the arguments may point into `message` */
+    char text[sizeof message.text]; /* the arguments may point into `message` */
     va_list arguments;
     va_start(arguments, format);
     if (vsnprintf(text, sizeof text, format, arguments) < 0)
         text[0] = '\0';
     va_end(arguments);
-    memcpy(message, text, strlen(text) + 1);
+    memcpy(message.text, text, strlen(text) + 1);
 }

@@ -1,8 +1,21 @@
-/* Checked allocation and the copying of options structs. */
+/* Checked allocation, the spelling of sizes, and the copying of options structs. */
 #include "base/util.h"
 
+#include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+yk_size_text yk_spell_size(size_t bytes)
+{
+    const size_t mebibyte = 1 << 20;
+    const bool large = bytes >= 16 * mebibyte || bytes % mebibyte == 0;
+    const size_t unit = large ? mebibyte : 1 << 10;
+    yk_size_text spelled;
+    (void)snprintf(spelled.text, sizeof spelled.text, "%zu%c", bytes / unit + (bytes % unit > 0),
+                   large ? 'M' : 'K');
+    return spelled;
+}
 
 void *yk_calloc(size_t count, size_t size)
 {

@@ -41,6 +41,20 @@ static inline size_t yk_size_mul(size_t a, size_t b)
     return __builtin_mul_overflow(a, b, &product) ? SIZE_MAX : product;
 }
 
+typedef struct yk_size_text {
+    char text[32];
+} yk_size_text;
+
+/* A size as --memory reads it, rounded up. */
+yk_size_text yk_spell_size(size_t bytes);
+
+typedef struct yk_error_text {
+    char text[2048];
+} yk_error_text;
+
+/* A copy of this thread's message, to outlast clean-up that may replace it. */
+yk_error_text yk_error_save(void);
+
 /* Zeroed memory for bookkeeping too small to charge to the budget; free() it. On failure it gives
  * NULL and has set the message for YK_ENOMEM. */
 void *yk_calloc(size_t count, size_t size);

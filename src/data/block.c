@@ -69,6 +69,17 @@ yk_status yk_block_create_lazy(yk_memory *memory, const yk_block_info *info,
     return YK_OK;
 }
 
+yk_status yk_block_create_away(yk_memory *memory, const yk_block_info *info, yk_rescue *rescue,
+                               yk_block **block)
+{
+    yk_block *made = new_block(memory, info, yk_buffer_footprint(info->bytes));
+    if (!made)
+        return YK_ENOMEM;
+    made->rescue = rescue;
+    *block = made;
+    return YK_OK;
+}
+
 yk_status yk_block_borrow(yk_memory *memory, const yk_block_info *info, const void *data,
                           yk_block **block)
 {
@@ -104,6 +115,31 @@ yk_block *yk_block_retain(yk_block *block)
     return block;
 }
 
+bool yk_block_try_retain(yk_block *block)
+{
+    long seen = atomic_load(&block->references);
+    while (seen > 0 && !atomic_compare_exchange_weak(&block->references, &seen, seen + 1))
+        continue;
+    return seen > 0;
+}
+
+struct yk_device_buffer *_Atomic *yk_block_replicas(yk_block *block)
+{
+    return &block->replicas;
+}
+
+static void leave_devices(yk_block *block)
+{
+    yk_replica_book *book = &block->memory->book;
+    if (block->replicas) {
+        pthread_mutex_lock(&book->lock);
+        book->forget(block);
+        pthread_mutex_unlock(&book->lock);
+    }
+    if (block->rescue)
+        block->rescue->end(block->rescue);
+}
+
 static void give_up_replica(yk_block *block)
 {
     yk_memory *memory = block->memory;
@@ -123,6 +159,7 @@ void yk_block_release(yk_block *block)
         return;
     yk_memory *memory = block->memory;
     const size_t bytes = block->info.bytes;
+    leave_devices(block);
     pthread_mutex_lock(&memory->lock);
     if (block->footprint > 0)
         give_up_replica(block);
@@ -156,10 +193,20 @@ void yk_store_unhold(yk_block *block, bool last_use)
         yk_cache_add(yk_store_cache_of(block), &block->history);
 }
 
+static yk_status rescue(yk_block *block, void *data)
+{
+    YK_TRY(block->rescue->fetch(block->rescue, data));
+    block->rescue->end(block->rescue);
+    block->rescue = NULL;
+    return YK_OK;
+}
+
 /* Runs without the lock. */
 static yk_status fetch(yk_block *block, void **data)
 {
     const yk_loader *loader = &block->loader;
+    if (block->rescue)
+        return rescue(block, *data);
     if (loader->read)
         return loader->read(loader->context, &block->info, *data);
     if (!loader->map)

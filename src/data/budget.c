@@ -4,12 +4,10 @@
 #include "base/util.h"
 #include "data/host.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
 enum {
-    KIB = 1 << 10,
     MIB = 1 << 20,
     SMALLEST_DEFAULT = 16 * MIB,
     SMALLEST_ADVICE = 32 * MIB,
@@ -40,6 +38,9 @@ static void init_lock(yk_memory *memory)
     pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
     pthread_cond_init(&memory->changed, &attributes);
     pthread_condattr_destroy(&attributes);
+
+    pthread_mutex_init(&memory->book.lock, NULL);
+    pthread_cond_init(&memory->book.changed, NULL);
 }
 
 yk_status yk_memory_create(size_t limit, const char *spill_dir, int lanes, yk_memory **memory)
@@ -70,6 +71,8 @@ void yk_memory_destroy(yk_memory *memory)
     yk_spill_destroy(memory->spill);
     yk_slab_destroy(&memory->blocks);
     yk_pool_destroy(&memory->pool);
+    pthread_cond_destroy(&memory->book.changed);
+    pthread_mutex_destroy(&memory->book.lock);
     pthread_cond_destroy(&memory->changed);
     pthread_mutex_destroy(&memory->lock);
     free(memory);
@@ -96,21 +99,6 @@ yk_memory_totals yk_memory_read_totals(yk_memory *memory)
     return totals;
 }
 
-typedef struct size_text {
-    char text[32];
-} size_text;
-
-/* Rounded up, as --memory reads it. */
-static size_text spell(size_t bytes)
-{
-    const bool large = bytes >= (size_t)16 * MIB || bytes % MIB == 0;
-    const size_t unit = large ? MIB : KIB;
-    size_text spelled;
-    (void)snprintf(spelled.text, sizeof spelled.text, "%zu%c", (bytes + unit - 1) / unit,
-                   large ? 'M' : 'K');
-    return spelled;
-}
-
 /* The minimum only gets a job as far as its next request, and a larger budget makes its blocks
  * larger too. So the advice leaves room for what is still to come. */
 static size_t advice_for(size_t minimum)
@@ -126,8 +114,9 @@ static yk_status refuse(const yk_memory *memory, size_t bytes, size_t held, cons
     return YK_FAIL(YK_EBUDGET,
                    "the memory budget of %s is too small for %s (%s, with %s in use); this "
                    "step needs at least %s and later ones may need more, so try --memory %s",
-                   spell(memory->limit).text, what, spell(bytes).text, spell(held).text,
-                   spell(held + bytes).text, spell(advice_for(held + bytes)).text);
+                   yk_spell_size(memory->limit).text, what, yk_spell_size(bytes).text,
+                   yk_spell_size(held).text, yk_spell_size(held + bytes).text,
+                   yk_spell_size(advice_for(held + bytes)).text);
 }
 
 yk_status yk_memory_refuse(yk_memory *memory, size_t bytes, const char *what)
@@ -199,21 +188,27 @@ void yk_store_unclaim(yk_memory *memory, size_t size)
         pthread_cond_broadcast(&memory->changed);
 }
 
+static yk_status claim_and_obtain(yk_memory *memory, const yk_demand *demand, const char *what,
+                                  void **data)
+{
+    pthread_mutex_lock(&memory->lock);
+    yk_status status = yk_store_claim(memory, demand->size, what);
+    if (status == YK_OK) {
+        status = yk_store_obtain(memory, demand, data);
+        if (status != YK_OK)
+            yk_store_unclaim(memory, demand->size);
+    }
+    pthread_mutex_unlock(&memory->lock);
+    return status;
+}
+
 /* An allocation is preceded by one aligned unit that holds its footprint. */
 yk_status yk_memory_alloc(yk_memory *memory, size_t bytes, const char *what, void **data)
 {
     const size_t total = yk_size_add(bytes, YK_ALIGNMENT);
     const yk_demand demand = {.size = yk_buffer_footprint(total), .bytes = total};
     void *start = NULL;
-    pthread_mutex_lock(&memory->lock);
-    yk_status status = yk_store_claim(memory, demand.size, what ? what : "working memory");
-    if (status == YK_OK) {
-        status = yk_store_obtain(memory, &demand, &start);
-        if (status != YK_OK)
-            yk_store_unclaim(memory, demand.size);
-    }
-    pthread_mutex_unlock(&memory->lock);
-    YK_TRY(status);
+    YK_TRY(claim_and_obtain(memory, &demand, what ? what : "working memory", &start));
     *(size_t *)start = demand.size;
     *data = (char *)start + YK_ALIGNMENT;
     return YK_OK;
@@ -229,4 +224,23 @@ void yk_memory_free(yk_memory *memory, void *data)
     yk_store_unclaim(memory, buffer.size);
     yk_store_recycle(memory, buffer);
     pthread_mutex_unlock(&memory->lock);
+}
+
+yk_status yk_memory_charge(yk_memory *memory, size_t bytes, const char *what)
+{
+    void *none;
+    return claim_and_obtain(memory, &(yk_demand){.size = bytes, .charge_only = true}, what, &none);
+}
+
+void yk_memory_discharge(yk_memory *memory, size_t bytes)
+{
+    pthread_mutex_lock(&memory->lock);
+    yk_store_unclaim(memory, bytes);
+    memory->charged -= bytes;
+    pthread_mutex_unlock(&memory->lock);
+}
+
+yk_replica_book *yk_memory_book(yk_memory *memory)
+{
+    return &memory->book;
 }

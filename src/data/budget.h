@@ -26,6 +26,8 @@ typedef struct yk_room_request {
     int input_count;
     size_t scratch_bytes;
     size_t output_bytes;
+    bool loads_later; /* its inputs are loaded only by yk_room_load() */
+    bool overdraws;   /* it is opened even if it does not fit */
 } yk_room_request;
 
 /* Budget set aside for one task. Only one thread at a time uses it. */
@@ -53,6 +55,8 @@ void yk_room_leave(yk_room *room);
 
 /* Loads the inputs and allocates the scratch. After a failure it may be called again. */
 yk_status yk_room_furnish(yk_room *room);
+
+yk_status yk_room_load(yk_room *room, yk_block *input);
 
 /* yk_block_create(), paid for by the room. */
 yk_status yk_room_create_block(yk_room *room, const yk_block_info *info, yk_block **block,

@@ -58,7 +58,7 @@ bool yk_room_open(yk_memory *memory, const yk_room_request *request, yk_room *ro
         return true;
     pthread_mutex_lock(&memory->lock);
     const size_t size = measure_locked(request);
-    const bool fits = size == 0 || memory->claimed + size <= memory->limit;
+    const bool fits = size == 0 || request->overdraws || memory->claimed + size <= memory->limit;
     if (fits) {
         room->size = size;
         room->spare = working_size(request);
@@ -104,7 +104,7 @@ static yk_status furnish_locked(yk_room *room)
         YK_TRY(yk_store_obtain(room->memory, &demand, &room->scratch));
         room->spare -= demand.size;
     }
-    for (int i = 0; i < request->input_count; i++) {
+    for (int i = 0; i < request->input_count && !request->loads_later; i++) {
         if (request->inputs[i])
             YK_TRY(yk_store_load(request->inputs[i]));
     }
@@ -117,6 +117,14 @@ yk_status yk_room_furnish(yk_room *room)
         return YK_OK;
     pthread_mutex_lock(&room->memory->lock);
     const yk_status status = furnish_locked(room);
+    pthread_mutex_unlock(&room->memory->lock);
+    return status;
+}
+
+yk_status yk_room_load(yk_room *room, yk_block *input)
+{
+    pthread_mutex_lock(&room->memory->lock);
+    const yk_status status = yk_store_load(input);
     pthread_mutex_unlock(&room->memory->lock);
     return status;
 }

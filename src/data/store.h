@@ -10,6 +10,7 @@
 #include "data/budget.h"
 #include "data/cache.h"
 #include "data/pool.h"
+#include "data/replicas.h"
 #include "data/slab.h"
 #include "data/spill.h"
 
@@ -20,6 +21,7 @@ struct yk_memory {
     size_t limit;
     yk_spill *spill;
     yk_paging paging;
+    yk_replica_book book;
     atomic_int busy_rooms; /* being worked in, by a thread that is not waiting for memory */
     atomic_int claimants;  /* threads that are waiting for memory */
 
@@ -45,7 +47,7 @@ typedef enum yk_replica_state {
     YK_VALID
 } yk_replica_state;
 
-/* A block's presence in one memory space. Guarded by the budget's lock. */
+/* A block's presence in host memory. Guarded by the budget's lock. */
 typedef struct yk_replica {
     yk_replica_state state;
     int pins; /* while above 0 the footprint is claimed, even if the bytes are not there yet */
@@ -57,10 +59,13 @@ struct yk_block {
     yk_memory *memory;
     yk_block_info info;
     yk_loader loader;
-    size_t footprint; /* 0 if borrowed: then nothing below `references` ever changes */
+    size_t footprint; /* 0 if borrowed: then nothing from `host` on ever changes */
     atomic_long references;
 
+    struct yk_device_buffer *_Atomic replicas; /* on devices */
+
     yk_replica host;
+    yk_rescue *rescue;    /* while its only copy is on a device */
     bool saving;          /* being written to the spill file, and meanwhile in no cache */
     int64_t spill_offset; /* -1 until it has been written */
     bool counted;         /* a mark for yk_room_measure() */

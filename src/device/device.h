@@ -4,6 +4,7 @@
 
 #include "device/backend.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 
 #define YK_DEVICE_STREAMS 2
@@ -17,6 +18,10 @@ typedef struct yk_device {
     struct yk_depot *depot;     /* its memory: see depot.h */
     struct yk_modules *modules; /* its programs: see program.h */
     atomic_bool lost;           /* a call has failed, so nothing on it is trusted any more */
+    char *_Atomic cause;        /* of that */
+    bool guarded;
+    yk_stream *courier; /* fetches blocks for any thread that holds its lock */
+    pthread_mutex_t courier_lock;
     _Atomic uint64_t bytes_sent;
     _Atomic uint64_t bytes_received;
 } yk_device;
@@ -28,7 +33,17 @@ yk_status yk_device_open(const yk_card *card, yk_memory *memory, size_t quota, y
 /* Its streams must have been closed. NULL is ignored. */
 void yk_device_close(yk_device *device);
 
+/* Marks the device lost, with this thread's message as the cause. Gives YK_EDEVICE. */
+yk_status yk_device_lose(yk_device *device);
+
+/* Fails with that cause if the device is lost. */
+yk_status yk_device_check(const yk_device *device);
+
+/* At most YK_DEVICE_STREAMS of these may hold spans at once. */
 yk_status yk_stream_open(yk_device *device, yk_stream **stream);
+
+/* One beyond those. It goes past the quota rather than wait for them, as they may wait for it. */
+yk_status yk_stream_open_extra(yk_device *device, yk_stream **stream);
 
 /* NULL is ignored. */
 void yk_stream_close(yk_stream *stream);
@@ -38,6 +53,9 @@ yk_device *yk_stream_device(const yk_stream *stream);
 /* Ends a piece of work whose outcome so far is `status`: waits, even after a failure, and lets go
  * of every span. Gives the first failure. */
 yk_status yk_stream_finish(yk_stream *stream, yk_status status);
+
+/* Whether a span was refused for its size since this was last asked. */
+bool yk_stream_lacked_room(yk_stream *stream);
 
 /* The maker's matrix product: see the back end's `multiply`. */
 bool yk_stream_can_multiply(const yk_stream *stream);
