@@ -18,11 +18,14 @@ enum {
 typedef struct yk_card {
     yk_device_info info;
     const yk_backend *backend;
-    void *handle; /* the driver's */
+    void *handle;    /* the back end's */
+    bool integrated; /* its memory is the host's */
     int group_threads;
     size_t group_bytes;
     size_t span_bytes;
-    char place[YK_CARD_TEXT]; /* the same text through any API, such as a PCI address; or "" */
+    char place[YK_CARD_TEXT];                           /* its PCI address, or "" */
+    unsigned char uuid[16];                             /* all 0 if it has none */
+    char compiler[YK_CARD_TEXT], options[YK_CARD_TEXT]; /* what else its binaries depend on */
     char name[YK_CARD_TEXT], model[YK_CARD_TEXT], driver[YK_CARD_TEXT];
     char problem[4 * YK_CARD_TEXT];
 } yk_card;

@@ -1,0 +1,281 @@
+/* The CUDA back end's table. Most entries are one call to the driver, within the card's context. */
+#include "base/util.h"
+#include "device/card.h"
+#include "device/cuda/cuda.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* For clean-up, which must leave the message of the failure that led to it alone. */
+#define QUIETLY(cuda, call)                                 \
+    do {                                                    \
+        if (!(cuda)->cu->cuCtxPushCurrent_v2((cuda)->id)) { \
+            (call);                                         \
+            yk_cuda_leave(cuda, YK_OK);                     \
+        }                                                   \
+    } while (0)
+
+static void close_context(void *context)
+{
+    yk_cuda *cuda = context;
+    if (cuda->id)
+        cuda->cu->cuDevicePrimaryCtxRelease_v2(cuda->device->id);
+    pthread_mutex_destroy(&cuda->blas_lock);
+    free(cuda);
+}
+
+/* The primary context is the one that other libraries in the process use too. */
+static yk_status retain_context(yk_cuda *cuda, size_t *free_bytes)
+{
+    yk_cu_context id;
+    YK_TRY(YK_CUDA_CALL(cuda->cu, cuDevicePrimaryCtxRetain, &id, cuda->device->id));
+    cuda->id = id;
+    size_t unused, total;
+    YK_TRY(YK_CUDA(cuda, cuMemGetInfo_v2, &unused, &total));
+    *free_bytes = yk_card_spare(cuda->card, unused);
+    return YK_OK;
+}
+
+static yk_status open_context(const yk_card *card, void **context, size_t *free_bytes)
+{
+    yk_cuda *cuda = yk_calloc(1, sizeof *cuda);
+    if (!cuda)
+        return YK_ENOMEM;
+    cuda->card = card;
+    cuda->device = card->handle;
+    cuda->cu = &cuda->device->cu;
+    pthread_mutex_init(&cuda->blas_lock, NULL);
+    const yk_status status = retain_context(cuda, free_bytes);
+    if (status == YK_OK)
+        *context = cuda;
+    else
+        close_context(cuda);
+    return status;
+}
+
+static yk_status check_allocation(const yk_cuda *cuda, const char *call, unsigned code)
+{
+    const yk_status status = yk_cuda_check(cuda->cu, call, code);
+    return code == YK_CUDA_ERROR_OUT_OF_MEMORY ? YK_ENOMEM : status;
+}
+
+#define ALLOCATE(cuda, function, ...) \
+    YK_CUDA_WITHIN(cuda, check_allocation(cuda, #function, (cuda)->cu->function(__VA_ARGS__)))
+
+/* A buffer is its address on the device. */
+static yk_status buffer_create(void *context, size_t bytes, void **buffer)
+{
+    const yk_cuda *cuda = context;
+    yk_cu_pointer pointer;
+    YK_TRY(ALLOCATE(cuda, cuMemAlloc_v2, &pointer, bytes));
+    *buffer = (void *)(uintptr_t)pointer; /* NOLINT(performance-no-int-to-ptr) */
+    return YK_OK;
+}
+
+static void buffer_destroy(void *context, void *buffer)
+{
+    const yk_cuda *cuda = context;
+    QUIETLY(cuda, cuda->cu->cuMemFree_v2((uintptr_t)buffer));
+}
+
+static yk_status staging_create(void *context, size_t bytes, void **staging, void **data)
+{
+    const yk_cuda *cuda = context;
+    void *pinned;
+    YK_TRY(ALLOCATE(cuda, cuMemHostAlloc, &pinned, bytes, 0));
+    *staging = *data = pinned;
+    return YK_OK;
+}
+
+static void staging_destroy(void *context, void *staging, void *data)
+{
+    const yk_cuda *cuda = context;
+    (void)staging;
+    QUIETLY(cuda, cuda->cu->cuMemFreeHost(data));
+}
+
+/* Non-blocking, so that it never waits for what the rest of the process puts on stream 0. */
+static yk_status queue_create(void *context, void **queue)
+{
+    const yk_cuda *cuda = context;
+    yk_cuda_queue *made = yk_calloc(1, sizeof *made);
+    if (!made)
+        return YK_ENOMEM;
+    if (YK_CUDA(cuda, cuStreamCreate, &made->id, YK_CU_STREAM_NON_BLOCKING) != YK_OK) {
+        free(made);
+        return YK_EDEVICE;
+    }
+    pthread_mutex_init(&made->blas_lock, NULL);
+    *queue = made;
+    return YK_OK;
+}
+
+static void end_stream(const yk_cuda *cuda, const yk_cuda_queue *queue)
+{
+    cuda->cu->cuStreamSynchronize(queue->id);
+    if (queue->blas)
+        cuda->blas.cublasDestroy_v2(queue->blas);
+    cuda->cu->cuStreamDestroy_v2(queue->id);
+}
+
+static void queue_destroy(void *context, void *queue)
+{
+    const yk_cuda *cuda = context;
+    yk_cuda_queue *own = queue;
+    QUIETLY(cuda, end_stream(cuda, own));
+    pthread_mutex_destroy(&own->blas_lock);
+    free(own);
+}
+
+static yk_cu_stream stream_of(const void *queue)
+{
+    return ((const yk_cuda_queue *)queue)->id;
+}
+
+/* Blocking, so that a thread that waits for it sleeps. */
+static yk_status event_create(void *context, void **event)
+{
+    const yk_cuda *cuda = context;
+    yk_cu_event made;
+    YK_TRY(YK_CUDA(cuda, cuEventCreate, &made,
+                   YK_CU_EVENT_BLOCKING_SYNC | YK_CU_EVENT_DISABLE_TIMING));
+    *event = made;
+    return YK_OK;
+}
+
+static void event_destroy(void *context, void *event)
+{
+    const yk_cuda *cuda = context;
+    QUIETLY(cuda, cuda->cu->cuEventDestroy_v2(event));
+}
+
+static yk_status record(void *context, void *queue, void *event)
+{
+    const yk_cuda *cuda = context;
+    return YK_CUDA(cuda, cuEventRecord, event, stream_of(queue));
+}
+
+static yk_status follow(void *context, void *queue, void *event)
+{
+    const yk_cuda *cuda = context;
+    return YK_CUDA(cuda, cuStreamWaitEvent, stream_of(queue), event, 0);
+}
+
+static yk_status wait_for(void *context, void *event)
+{
+    const yk_cuda *cuda = context;
+    return YK_CUDA(cuda, cuEventSynchronize, event);
+}
+
+static yk_status write_bytes(void *context, void *queue, yk_address to, const void *data,
+                             size_t bytes)
+{
+    const yk_cuda *cuda = context;
+    return YK_CUDA(cuda, cuMemcpyHtoDAsync_v2, yk_cuda_pointer(to), data, bytes, stream_of(queue));
+}
+
+static yk_status read_bytes(void *context, void *queue, yk_address from, void *data, size_t bytes)
+{
+    const yk_cuda *cuda = context;
+    return YK_CUDA(cuda, cuMemcpyDtoHAsync_v2, data, yk_cuda_pointer(from), bytes,
+                   stream_of(queue));
+}
+
+static yk_status copy_bytes(void *context, void *queue, yk_address to, yk_address from,
+                            size_t bytes)
+{
+    const yk_cuda *cuda = context;
+    return YK_CUDA(cuda, cuMemcpyDtoDAsync_v2, yk_cuda_pointer(to), yk_cuda_pointer(from), bytes,
+                   stream_of(queue));
+}
+
+static yk_status fill_words(void *context, void *queue, yk_address to, uint32_t word, size_t bytes)
+{
+    const yk_cuda *cuda = context;
+    return YK_CUDA(cuda, cuMemsetD32Async, yk_cuda_pointer(to), word, bytes / sizeof word,
+                   stream_of(queue));
+}
+
+static yk_status launch(void *context, void *queue, void *kernel, const yk_grid *grid,
+                        const yk_parameter *parameters, int count)
+{
+    const yk_cuda *cuda = context;
+    if (grid->groups[0] > INT32_MAX || grid->groups[1] > INT32_MAX)
+        return YK_FAIL(YK_EDEVICE, "a grid of %" PRId64 " by %" PRId64 " groups is too large",
+                       grid->groups[0], grid->groups[1]);
+    yk_cu_pointer pointers[YK_MAX_ARGUMENTS];
+    void *values[YK_MAX_ARGUMENTS] = {0};
+    for (int i = 0; i < count; i++) {
+        pointers[i] = yk_cuda_pointer(parameters[i].address);
+        values[i] = parameters[i].value ? (void *)parameters[i].value : &pointers[i];
+    }
+    return YK_CUDA(cuda, cuLaunchKernel, kernel, grid->groups[0], grid->groups[1], 1, grid->threads,
+                   1, 1, 0, stream_of(queue), values, NULL);
+}
+
+static yk_status module_load(void *context, const yk_binary *binary, void **module)
+{
+    const yk_cuda *cuda = context;
+    yk_cu_module loaded;
+    YK_TRY(YK_CUDA(cuda, cuModuleLoadData, &loaded, binary->data));
+    *module = loaded;
+    return YK_OK;
+}
+
+static yk_status module_build(void *context, const char *text, void **module, yk_binary *binary)
+{
+    const yk_cuda *cuda = context;
+    yk_binary made;
+    YK_TRY(yk_nvrtc_compile(cuda->card, text, &made));
+    const yk_status status = module_load(context, &made, module);
+    if (status == YK_OK)
+        *binary = made;
+    else
+        free(made.data);
+    return status;
+}
+
+static void module_destroy(void *context, void *module)
+{
+    const yk_cuda *cuda = context;
+    QUIETLY(cuda, cuda->cu->cuModuleUnload(module));
+}
+
+static yk_status kernel_find(void *context, void *module, const char *name, void **kernel)
+{
+    const yk_cuda *cuda = context;
+    yk_cu_function found;
+    YK_TRY(YK_CUDA(cuda, cuModuleGetFunction, &found, module, name));
+    *kernel = found;
+    return YK_OK;
+}
+
+const yk_backend yk_backend_cuda = {
+    .name = "cuda",
+    .kind = YK_DEVICE_CUDA,
+    .list = yk_cuda_list,
+    .open = open_context,
+    .close = close_context,
+    .buffer_create = buffer_create,
+    .buffer_destroy = buffer_destroy,
+    .staging_create = staging_create,
+    .staging_destroy = staging_destroy,
+    .queue_create = queue_create,
+    .queue_destroy = queue_destroy,
+    .event_create = event_create,
+    .event_destroy = event_destroy,
+    .record = record,
+    .follow = follow,
+    .wait = wait_for,
+    .write = write_bytes,
+    .read = read_bytes,
+    .copy = copy_bytes,
+    .fill = fill_words,
+    .launch = launch,
+    .module_build = module_build,
+    .module_load = module_load,
+    .module_destroy = module_destroy,
+    .kernel_find = kernel_find,
+    .can_multiply = yk_cuda_can_multiply,
+    .multiply = yk_cuda_multiply,
+};

@@ -1,0 +1,17 @@
+/* Small files that save work between processes, in the user's cache folder: YOKE_CACHE_DIR, or yoke
+ * in XDG_CACHE_HOME or in ~/.cache. A cache that is damaged or cannot be written only costs time.
+ */
+#ifndef YK_IO_DISK_CACHE_H
+#define YK_IO_DISK_CACHE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* `kind` names a subfolder, and `key` is a text of any length that says all that the bytes depend
+ * on. Gives exactly what was stored under it, followed by a NUL, or NULL; free() it. */
+void *yk_disk_cache_load(const char *kind, const char *key, size_t *bytes);
+
+/* Other processes see the old entry or the new. Gives whether it was stored. */
+bool yk_disk_cache_store(const char *kind, const char *key, const void *data, size_t bytes);
+
+#endif
