@@ -1,5 +1,7 @@
 /* yoke devices */
 #include "cli/run.h"
+#include "device/choice.h"
+#include "device/list.h"
 #include "yoke/kernels.h"
 
 #include <sys/utsname.h>
@@ -21,28 +23,129 @@ static cli_words cpu_model(void)
     return model;
 }
 
-static yk_status list_devices(cli_run *run)
+#define ROW "%-10s%-10s%-7s%-12s%-10s%s"
+
+static void show_cpu(cli_run *run)
 {
     const cli_words model = cpu_model();
     const int lanes = yk_runtime_lanes(run->runtime);
     const size_t budget = yk_memory_limit(yk_runtime_memory(run->runtime));
     if (!run->settings->json) {
-        cli_line(stdout, "%-8s%-7s%-12s%-10s%s", "device", "lanes", "memory", "kernels", "model");
-        cli_line(stdout, "%-8s%-7d%-12s%-10s%s", "cpu", lanes, cli_bytes((double)budget).text,
+        cli_line(stdout, ROW, "cpu", "yes", cli_number(lanes).text, cli_bytes((double)budget).text,
                  yk_kernel_level(), model.text);
-        return YK_OK;
+        return;
     }
     cli_json *json = &run->json;
     cli_json_open(json, NULL, '{');
-    cli_json_open(json, "devices", '[');
-    cli_json_open(json, NULL, '{');
     cli_json_text(json, "name", "cpu");
+    cli_json_flag(json, "used", true);
     cli_json_text(json, "model", model.text);
     cli_json_integer(json, "lanes", lanes);
     cli_json_integer(json, "memory", (int64_t)budget);
     cli_json_text(json, "kernels", yk_kernel_level());
     cli_json_close(json, '}');
+}
+
+static void show_card(cli_run *run, const yk_device_info *info, bool used)
+{
+    if (!run->settings->json) {
+        const char *use = used ? "yes" : info->problem ? "no" : "if named";
+        const char *kernels = info->float64 ? "float64" : "float32";
+        cli_line(stdout, ROW " (%s)", info->name, use,
+                 info->units ? cli_number(info->units).text : "-",
+                 info->memory ? cli_bytes((double)info->memory).text : "-",
+                 info->problem ? "-" : kernels, info->model, info->driver);
+        return;
+    }
+    cli_json *json = &run->json;
+    cli_json_open(json, NULL, '{');
+    cli_json_text(json, "name", info->name);
+    cli_json_flag(json, "used", used);
+    cli_json_text(json, "model", info->model);
+    cli_json_text(json, "driver", info->driver);
+    cli_json_flag(json, "gpu", info->gpu);
+    cli_json_flag(json, "float64", info->float64);
+    cli_json_integer(json, "units", info->units);
+    cli_json_integer(json, "memory", (int64_t)info->memory);
+    cli_json_text(json, "same_as", info->same_as);
+    cli_json_text(json, "problem", info->problem);
+    cli_json_close(json, '}');
+}
+
+static bool is_chosen(const yk_choice *choice, const yk_card *card)
+{
+    for (int i = 0; i < choice->count; i++) {
+        if (choice->cards[i] == card)
+            return true;
+    }
+    return false;
+}
+
+static void show_devices(cli_run *run, const yk_choice *choice)
+{
+    /* Without names, a job loads no driver unless the kernel shows a GPU. */
+    const bool named = run->settings->devices, sought = named || yk_may_have_gpu();
+    if (choice->cpu)
+        show_cpu(run);
+    const yk_card *card;
+    for (int i = 0; choice->list && (card = yk_device_list_card(choice->list, i)); i++) {
+        const bool chosen = is_chosen(choice, card);
+        if (chosen || !named)
+            show_card(run, &card->info, chosen && sought);
+    }
+}
+
+/* Why a card is not used, and why a back end has none. */
+static void print_notes(const yk_device_list *list)
+{
+    const yk_device_info *info;
+    for (int i = 0; (info = yk_device_list_at(list, i)); i++) {
+        if (info->problem)
+            cli_line(stdout, "%s cannot be used: %s", info->name, info->problem);
+        if (info->same_as)
+            cli_line(stdout, "%s is the same card as %s, which is preferred", info->name,
+                     info->same_as);
+    }
+    for (int i = 0; i < YK_BACKENDS; i++) {
+        const yk_shelf *shelf = &list->shelves[i];
+        if (shelf->absence)
+            cli_line(stdout, "%s not found: %s", shelf->backend->name, shelf->absence);
+    }
+}
+
+static void print_table(cli_run *run, const yk_choice *choice)
+{
+    cli_line(stdout, ROW, "device", "used", "units", "memory", "kernels", "model");
+    show_devices(run, choice);
+    if (!run->settings->devices)
+        print_notes(choice->list);
+}
+
+static void print_json(cli_run *run, const yk_choice *choice)
+{
+    cli_json *json = &run->json;
+    cli_json_open(json, NULL, '{');
+    cli_json_open(json, "devices", '[');
+    show_devices(run, choice);
     cli_json_close(json, ']');
+    cli_json_open(json, "not_found", '{');
+    for (int i = 0; choice->list && i < YK_BACKENDS; i++) {
+        const yk_shelf *shelf = &choice->list->shelves[i];
+        if (shelf->absence)
+            cli_json_text(json, shelf->backend->name, shelf->absence);
+    }
+    cli_json_close(json, '}');
+}
+
+static yk_status list_devices(cli_run *run)
+{
+    yk_choice choice;
+    YK_TRY(yk_choose_devices(run->settings->devices, &choice));
+    if (run->settings->json)
+        print_json(run, &choice);
+    else
+        print_table(run, &choice);
+    yk_device_list_destroy(choice.list);
     return YK_OK;
 }
 
@@ -51,9 +154,12 @@ const cli_command cli_devices = {
     .bit = CLI_DEVICES,
     .usage = "",
     .summary = "list where jobs can run",
-    .description = "Lists the devices that a job would use: how many tasks each runs at once, its "
-                   "memory budget, and the level of its kernels.",
+    .description =
+        "Lists the CPU and every CUDA and OpenCL device, and whether a job would use each. For "
+        "what was not found or cannot be used, it gives the reason and the way out.",
     .examples = "yoke devices\n"
+                "# those that a list of names stands for\n"
+                "yoke devices --devices cpu,opencl\n"
                 "# whether this CPU can run a given level of kernels\n"
                 "YOKE_ISA=avx2 yoke devices\n",
     .run = list_devices,

@@ -5,17 +5,15 @@
 #include "device/card.h"
 #include "device/list.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* Ends this thread's message with the names there are. */
 static yk_status refuse(yk_device_list *list)
 {
-    char reason[4 * YK_CARD_TEXT];
-    snprintf(reason, sizeof reason, "%s", yk_error_message());
+    const yk_error_text reason = yk_error_save();
     YK_TRY(yk_device_list_stock_all(list));
-    yk_error_set("%s. The devices here are: cpu", reason);
+    yk_error_set("%s. The devices here are: cpu", reason.text);
     const yk_card *card;
     for (int i = 0; (card = yk_device_list_card(list, i)); i++) {
         if (!card->info.problem)

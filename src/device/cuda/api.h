@@ -109,6 +109,9 @@ enum {
     YK_CUDA_CONSTANTS(YK_DECLARE_CONSTANT)
 };
 
+#define YK_CU_LAUNCH_PARAM_BUFFER_POINTER ((void *)1)
+#define YK_CU_LAUNCH_PARAM_BUFFER_SIZE ((void *)2)
+
 typedef struct yk_cuda_api {
     YK_CUDA_FUNCTIONS(YK_DECLARE_FUNCTION)
 } yk_cuda_api;

@@ -3,8 +3,8 @@
 #include "device/card.h"
 #include "device/cuda/cuda.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* For clean-up, which must leave the message of the failure that led to it alone. */
 #define QUIETLY(cuda, call)                                 \
@@ -110,8 +110,19 @@ static yk_status queue_create(void *context, void **queue)
     return YK_OK;
 }
 
+/* A thread sleeps while it waits for such an event, whereas waiting for a stream may spin. */
+enum {
+    EVENT_FLAGS = YK_CU_EVENT_BLOCKING_SYNC | YK_CU_EVENT_DISABLE_TIMING
+};
+
 static void end_stream(const yk_cuda *cuda, const yk_cuda_queue *queue)
 {
+    yk_cu_event end;
+    if (!cuda->cu->cuEventCreate(&end, EVENT_FLAGS)) {
+        if (!cuda->cu->cuEventRecord(end, queue->id))
+            cuda->cu->cuEventSynchronize(end);
+        cuda->cu->cuEventDestroy_v2(end);
+    }
     cuda->cu->cuStreamSynchronize(queue->id);
     if (queue->blas)
         cuda->blas.cublasDestroy_v2(queue->blas);
@@ -132,13 +143,11 @@ static yk_cu_stream stream_of(const void *queue)
     return ((const yk_cuda_queue *)queue)->id;
 }
 
-/* Blocking, so that a thread that waits for it sleeps. */
 static yk_status event_create(void *context, void **event)
 {
     const yk_cuda *cuda = context;
     yk_cu_event made;
-    YK_TRY(YK_CUDA(cuda, cuEventCreate, &made,
-                   YK_CU_EVENT_BLOCKING_SYNC | YK_CU_EVENT_DISABLE_TIMING));
+    YK_TRY(YK_CUDA(cuda, cuEventCreate, &made, EVENT_FLAGS));
     *event = made;
     return YK_OK;
 }
@@ -196,21 +205,37 @@ static yk_status fill_words(void *context, void *queue, yk_address to, uint32_t 
                    stream_of(queue));
 }
 
+/* Lays the arguments out as the kernel has them. Their size must not count padding at the end. */
+static yk_status pack(const yk_parameter *parameters, int count, void *packed, size_t *bytes)
+{
+    size_t end = 0;
+    for (int i = 0; i < count; i++) {
+        const yk_parameter *parameter = &parameters[i];
+        const yk_cu_pointer pointer = yk_cuda_pointer(parameter->address);
+        const size_t size = parameter->value ? parameter->size : sizeof pointer;
+        if (size > sizeof pointer || __builtin_popcountll(size) != 1)
+            return YK_FAIL(YK_EDEVICE, "argument %d has %zu bytes; pass one number or a span", i,
+                           size);
+        end = yk_round_up(end, size);
+        memcpy((char *)packed + end, parameter->value ? parameter->value : &pointer, size);
+        end += size;
+    }
+    *bytes = end;
+    return YK_OK;
+}
+
+/* Packed arguments have a size that the driver can check, which a list of pointers has not. */
 static yk_status launch(void *context, void *queue, void *kernel, const yk_grid *grid,
                         const yk_parameter *parameters, int count)
 {
     const yk_cuda *cuda = context;
-    if (grid->groups[0] > INT32_MAX || grid->groups[1] > INT32_MAX)
-        return YK_FAIL(YK_EDEVICE, "a grid of %" PRId64 " by %" PRId64 " groups is too large",
-                       grid->groups[0], grid->groups[1]);
-    yk_cu_pointer pointers[YK_MAX_ARGUMENTS];
-    void *values[YK_MAX_ARGUMENTS] = {0};
-    for (int i = 0; i < count; i++) {
-        pointers[i] = yk_cuda_pointer(parameters[i].address);
-        values[i] = parameters[i].value ? (void *)parameters[i].value : &pointers[i];
-    }
+    uint64_t packed[YK_MAX_ARGUMENTS] = {0};
+    size_t bytes;
+    YK_TRY(pack(parameters, count, packed, &bytes));
+    void *extra[] = {YK_CU_LAUNCH_PARAM_BUFFER_POINTER, packed, YK_CU_LAUNCH_PARAM_BUFFER_SIZE,
+                     &bytes, NULL};
     return YK_CUDA(cuda, cuLaunchKernel, kernel, grid->groups[0], grid->groups[1], 1, grid->threads,
-                   1, 1, 0, stream_of(queue), values, NULL);
+                   1, 1, 0, stream_of(queue), NULL, count ? extra : NULL);
 }
 
 static yk_status module_load(void *context, const yk_binary *binary, void **module)

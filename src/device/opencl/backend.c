@@ -15,9 +15,23 @@ static yk_status queue_create(void *context, void **queue)
     return YK_OK;
 }
 
+/* Waits for a command, lets go of its event, and gives its error code or 0. */
+static int see_through(yk_opencl *opencl, yk_cl_queue queue, yk_cl_event command)
+{
+    int code = opencl->cl->clFlush(queue);
+    if (!code)
+        code = yk_opencl_await(opencl, command);
+    opencl->cl->clReleaseEvent(command);
+    return code;
+}
+
+/* clFinish may spin, so it is left only what a failure has cut short. */
 static void queue_destroy(void *context, void *queue)
 {
-    const yk_opencl *opencl = context;
+    yk_opencl *opencl = context;
+    yk_cl_event end;
+    if (!opencl->cl->clEnqueueMarkerWithWaitList(queue, 0, NULL, &end))
+        see_through(opencl, queue, end);
     opencl->cl->clFinish(queue);
     opencl->cl->clReleaseCommandQueue(queue);
 }
@@ -83,16 +97,6 @@ static yk_status check_allocation(const char *call, int code)
     return full ? YK_ENOMEM : status;
 }
 
-/* Sees a command on the queue of chores through, and lets go of its event. */
-static int finish_chore(yk_opencl *opencl, yk_cl_event command)
-{
-    int code = opencl->cl->clFlush(opencl->chores);
-    if (!code)
-        code = yk_opencl_await(opencl, command);
-    opencl->cl->clReleaseEvent(command);
-    return code;
-}
-
 /* Drivers find a buffer its place at the first use. That had better be here, where a full device is
  * no fault, than in a copy or a kernel. */
 static yk_status touch(yk_opencl *opencl, yk_cl_memory memory)
@@ -102,7 +106,7 @@ static yk_status touch(yk_opencl *opencl, yk_cl_memory memory)
     const int code =
         opencl->cl->clEnqueueFillBuffer(opencl->chores, memory, &zero, 1, 0, 1, 0, NULL, &command);
     return check_allocation("a new buffer's first use",
-                            code ? code : finish_chore(opencl, command));
+                            code ? code : see_through(opencl, opencl->chores, command));
 }
 
 static void buffer_destroy(void *context, void *buffer)
@@ -138,8 +142,8 @@ static yk_status staging_create(void *context, size_t bytes, void **staging, voi
     void *mapped = opencl->cl->clEnqueueMapBuffer(opencl->chores, memory, false,
                                                   YK_CL_MAP_READ | YK_CL_MAP_WRITE, 0, bytes, 0,
                                                   NULL, &command, &code);
-    const yk_status status =
-        check_allocation("clEnqueueMapBuffer", code ? code : finish_chore(opencl, command));
+    const yk_status status = check_allocation(
+        "clEnqueueMapBuffer", code ? code : see_through(opencl, opencl->chores, command));
     if (status != YK_OK) {
         buffer_destroy(opencl, memory);
         return status;
@@ -154,7 +158,7 @@ static void staging_destroy(void *context, void *staging, void *data)
     yk_opencl *opencl = context;
     yk_cl_event command;
     if (!opencl->cl->clEnqueueUnmapMemObject(opencl->chores, staging, data, 0, NULL, &command))
-        finish_chore(opencl, command);
+        see_through(opencl, opencl->chores, command);
     buffer_destroy(opencl, staging);
 }
 

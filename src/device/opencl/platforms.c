@@ -4,7 +4,6 @@
 #include "device/opencl/opencl.h"
 
 #include <dlfcn.h>
-#include <stdio.h>
 #include <string.h>
 
 yk_status yk_opencl_check(const char *call, int code)
@@ -103,12 +102,12 @@ yk_status yk_opencl_platforms(yk_opencl_platform *platforms, int *count)
     }
 
     add_library("libOpenCL.so.1", platforms, count);
-    char reason[2 * YK_CARD_TEXT];
-    snprintf(reason, sizeof reason, "%s", yk_error_message());
+    const yk_error_text reason = yk_error_save();
     if (yk_setting("OCL_ICD_VENDORS")) {
         if (!*count)
             return YK_FAIL(YK_EDEVICE,
-                           "%s; point OCL_ICD_VENDORS at an installed driver, or unset it", reason);
+                           "%s; point OCL_ICD_VENDORS at an installed driver, or unset it",
+                           reason.text);
         return YK_OK;
     }
     /* Containers are often given this driver with no .icd file, or no loader. */
@@ -117,6 +116,6 @@ yk_status yk_opencl_platforms(yk_opencl_platform *platforms, int *count)
         return YK_FAIL(YK_EDEVICE,
                        "%s; install the GPU maker's OpenCL driver and a loader (on Debian and "
                        "Ubuntu, ocl-icd-libopencl1)",
-                       reason);
+                       reason.text);
     return YK_OK;
 }
