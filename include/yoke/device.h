@@ -52,7 +52,7 @@ typedef struct yk_device_stats {
     uint64_t bytes_received; /* from the device */
     size_t memory;           /* its quota; for the CPU, the budget */
     size_t peak_memory;
-    bool failed; /* it was given up, and its work went elsewhere */
+    bool failed; /* some or all of its work had to go elsewhere */
 } yk_device_stats;
 
 #endif

@@ -48,9 +48,10 @@ typedef struct yk_variant {
     /* The rest is for devices, where `run` enqueues its work on yk_task_stream() and returns. */
     const yk_program *programs[YK_MAX_PROGRAMS]; /* the kernels that it launches */
     /* If not 0, `run` gets a bite: consecutive tasks of a stateless operator, up to about this many
-     * bytes of input, to do together. See yk_task_next(). They succeed or fail as one, and then
-     * each commits as usual. */
+     * bytes of input, to do together. See yk_task_next(). They pool their `output_bytes`,
+     * succeed or fail as one, and then commit one by one. */
     size_t bite_bytes;
+    size_t bite_scratch_bytes; /* added to the scratch of a bite's first task */
 } yk_variant;
 
 #define YK_CPU_VARIANT(...) \

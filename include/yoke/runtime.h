@@ -66,6 +66,10 @@ YK_API int yk_runtime_lanes(const yk_runtime *runtime);
 
 YK_API void yk_runtime_read_stats(yk_runtime *runtime, yk_runtime_stats *stats);
 
+/* What the `devices` option says: whether the CPU is among them, and how many others it names. */
+YK_API bool yk_runtime_uses_cpu(const yk_runtime *runtime);
+YK_API int yk_runtime_named_devices(const yk_runtime *runtime);
+
 /* Describes one of the devices in use, from 0, or gives false past the last. */
 YK_API bool yk_runtime_read_device(yk_runtime *runtime, int index, yk_device_stats *stats);
 

@@ -37,6 +37,7 @@ typedef struct yk_sum_device {
     yk_status (*map)(void *context, yk_task *task, int64_t term);
     const yk_program *programs[YK_MAX_PROGRAMS];
     size_t bite_bytes;
+    size_t bite_scratch_bytes;
 } yk_sum_device;
 
 typedef struct yk_sum {

@@ -8,7 +8,6 @@
 #include <limits.h>
 #include <math.h>
 #include <pthread.h>
-#include <string.h>
 
 /* Messages and progress share standard error, and may come from two threads at once. */
 static pthread_mutex_t screen = PTHREAD_MUTEX_INITIALIZER;
@@ -38,27 +37,12 @@ void cli_pause_progress(cli_run *run)
     pthread_mutex_unlock(&screen);
 }
 
-static yk_status check_devices(const char *list)
-{
-    while (list) {
-        const int length = (int)strcspn(list, ",");
-        if (length != 3 || strncmp(list, "cpu", 3) != 0)
-            return YK_FAIL(
-                YK_EINVAL,
-                "--devices: device '%.*s' not found; 'yoke devices' lists those there are", length,
-                list);
-        list = list[length] ? list + length + 1 : NULL;
-    }
-    return YK_OK;
-}
-
 static yk_status start(cli_run *run)
 {
     const cli_settings *settings = run->settings;
     if (settings->command->check)
         YK_TRY(settings->command->check(settings));
     YK_TRY(yk_kernel_check());
-    YK_TRY(check_devices(settings->devices));
     if (settings->threads > INT_MAX)
         return YK_FAIL(YK_EINVAL, "--threads %lld is too many", (long long)settings->threads);
     cli_progress_start(&run->progress, !settings->quiet);
@@ -67,6 +51,8 @@ static yk_status start(cli_run *run)
     options.memory = settings->memory;
     options.spill_dir = settings->spill_dir;
     options.policy = settings->policy;
+    options.devices = settings->command->bit & CLI_JOBS ? settings->devices : "cpu";
+    options.device_memory = settings->device_memory;
     options.on_message = on_message;
     options.on_progress = run->progress.enabled ? on_progress : NULL;
     options.context = run;
@@ -103,8 +89,46 @@ static int64_t dropped_rows(const yk_dataset *dataset)
     return dataset ? yk_dataset_source_row_count(dataset) - yk_dataset_rows(dataset) : 0;
 }
 
+static void report_devices(cli_run *run)
+{
+    cli_json *json = &run->json;
+    cli_json_open(json, "devices", '[');
+    yk_device_stats device = {.size = sizeof device};
+    for (int i = 0; yk_runtime_read_device(run->runtime, i, &device); i++) {
+        cli_json_open(json, NULL, '{');
+        cli_json_text(json, "name", device.name);
+        cli_json_integer(json, "tasks", device.tasks);
+        cli_json_integer(json, "bytes_moved", (int64_t)(device.bytes_sent + device.bytes_received));
+        cli_json_integer(json, "bytes_sent", (int64_t)device.bytes_sent);
+        cli_json_integer(json, "bytes_received", (int64_t)device.bytes_received);
+        cli_json_integer(json, "memory", (int64_t)device.memory);
+        cli_json_integer(json, "peak_memory", (int64_t)device.peak_memory);
+        cli_json_flag(json, "failed", device.failed);
+        cli_json_close(json, '}');
+    }
+    cli_json_close(json, ']');
+}
+
+/* Says who did the work, unless that was the CPU alone. */
+static void describe_devices(const cli_run *run)
+{
+    yk_device_stats device = {.size = sizeof device};
+    if (!yk_runtime_read_device(run->runtime, yk_runtime_uses_cpu(run->runtime), &device))
+        return;
+    for (int i = 0; yk_runtime_read_device(run->runtime, i, &device); i++) {
+        const cli_words tasks = cli_count(device.tasks, "task");
+        if (device.bytes_sent == 0)
+            CLI_SAY(run, "  %s ran %s", device.name, tasks.text);
+        else
+            CLI_SAY(run, "  %s ran %s, with %s sent to it and %s read back", device.name,
+                    tasks.text, cli_bytes((double)device.bytes_sent).text,
+                    cli_bytes((double)device.bytes_received).text);
+    }
+}
+
 bool cli_report(cli_run *run)
 {
+    describe_devices(run);
     cli_describe_outputs(run);
     if (!run->settings->json)
         return false;
@@ -114,13 +138,7 @@ bool cli_report(cli_run *run)
     cli_json_open(json, NULL, '{');
     cli_json_text(json, "command", run->settings->command->name);
     cli_json_number(json, "seconds", yk_clock_seconds() - run->started);
-    cli_json_open(json, "devices", '[');
-    cli_json_open(json, NULL, '{');
-    cli_json_text(json, "name", "cpu");
-    cli_json_integer(json, "tasks", stats.tasks);
-    cli_json_integer(json, "bytes_moved", 0); /* the CPU works where the data is */
-    cli_json_close(json, '}');
-    cli_json_close(json, ']');
+    report_devices(run);
     cli_json_integer(json, "threads", yk_runtime_lanes(run->runtime));
     cli_json_text(json, "kernels", yk_kernel_level());
     cli_json_integer(json, "memory", (int64_t)yk_memory_limit(yk_runtime_memory(run->runtime)));

@@ -42,7 +42,7 @@ typedef struct cli_settings {
 
     const char *devices, *spill_dir, *policy;
     int64_t threads;
-    size_t memory;
+    size_t memory, device_memory;
     uint64_t seed;
     bool json, quiet, help;
 } cli_settings;

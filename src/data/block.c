@@ -103,6 +103,14 @@ const void *yk_block_data(const yk_block *block)
     return block->host.data;
 }
 
+const void *yk_block_data_if_loaded(const yk_block *block)
+{
+    pthread_mutex_lock(&block->memory->lock);
+    const void *data = block->host.state == YK_VALID ? block->host.data : NULL;
+    pthread_mutex_unlock(&block->memory->lock);
+    return data;
+}
+
 bool yk_block_belongs(const yk_block *block, const yk_memory *memory)
 {
     return block->memory == memory;

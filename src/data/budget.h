@@ -56,7 +56,11 @@ void yk_room_leave(yk_room *room);
 /* Loads the inputs and allocates the scratch. After a failure it may be called again. */
 yk_status yk_room_furnish(yk_room *room);
 
+/* Loads one of its inputs. */
 yk_status yk_room_load(yk_room *room, yk_block *input);
+
+/* Moves what is left for outputs in one furnished room to another. */
+void yk_room_pool(yk_room *to, yk_room *from);
 
 /* yk_block_create(), paid for by the room. */
 yk_status yk_room_create_block(yk_room *room, const yk_block_info *info, yk_block **block,
@@ -71,6 +75,9 @@ void yk_room_close(yk_room *room, uint64_t last_use);
 
 /* The bytes of a block that the caller has pinned and loaded. */
 const void *yk_block_data(const yk_block *block);
+
+/* Those of a block that it has pinned, or NULL if they are not loaded. */
+const void *yk_block_data_if_loaded(const yk_block *block);
 
 /* Whether the block lives under this budget. */
 bool yk_block_belongs(const yk_block *block, const yk_memory *memory);

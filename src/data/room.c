@@ -129,6 +129,12 @@ yk_status yk_room_load(yk_room *room, yk_block *input)
     return status;
 }
 
+void yk_room_pool(yk_room *to, yk_room *from)
+{
+    to->spare += from->spare;
+    from->spare = 0;
+}
+
 /* The room was sized for one block, so the rounding of several may have to be claimed on top. */
 yk_status yk_room_create_block(yk_room *room, const yk_block_info *info, yk_block **block,
                                void **data)

@@ -30,7 +30,7 @@ typedef struct yk_device_buffer {
 typedef enum yk_effort {
     YK_IF_SPARE, /* evict only replicas that have long been unused */
     YK_EVICT,    /* evict any, and wait for the other stream if it holds more than its share */
-    YK_OVERDRAW  /* evict any, and then go past the quota */
+    YK_EXCEED    /* evict any, and then go past the quota */
 } yk_effort;
 
 yk_status yk_depot_create(yk_device *device, size_t quota);

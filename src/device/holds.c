@@ -81,7 +81,7 @@ static yk_status obtain(yk_stream *stream, size_t bytes, bool optional, yk_devic
         return YK_OK;
     if (stream->released.count > 0)
         YK_TRY(yk_stream_wait(stream));
-    return yk_depot_obtain(stream->device, bytes, stream->extra ? YK_OVERDRAW : YK_EVICT, buffer);
+    return yk_depot_obtain(stream->device, bytes, stream->extra ? YK_EXCEED : YK_EVICT, buffer);
 }
 
 yk_status yk_holds_obtain(yk_stream *stream, yk_holds *holds, size_t bytes,

@@ -35,12 +35,25 @@ static yk_status check_ranges(const yk_operator *op)
                    "`ordered` names an input port that it does not have");
 }
 
-yk_status yk_check_operator(const yk_operator *op, const yk_variant *cpu)
+/* `earlier` is another of the operator's variants, or NULL. */
+yk_status yk_check_variant(const yk_operator *op, const yk_variant *variant,
+                           const yk_variant *earlier)
+{
+    const bool stateless_stream = op->copies == 0 && op->mode == YK_STREAM;
+    YK_TRY(require((unsigned)variant->device <= YK_DEVICE_CUDA, op,
+                   "it has a variant for an unknown device"));
+    YK_TRY(require(variant->run, op, "each variant needs a `run` function"));
+    YK_TRY(require(!variant->finish || (op->copies > 0 && op->mode == YK_STREAM), op,
+                   "only a stateful stream operator can have `finish`"));
+    YK_TRY(require(!earlier || !earlier->finish == !variant->finish, op,
+                   "either all of its variants have `finish`, or none"));
+    return require(!variant->bite_bytes || (variant->device != YK_DEVICE_CPU && stateless_stream),
+                   op, "only the device variant of a stateless stream operator can take bites");
+}
+
+yk_status yk_check_operator(const yk_operator *op)
 {
     YK_TRY(check_ranges(op));
-    YK_TRY(require(cpu->run, op, "it needs a variant with a `run` function"));
-    YK_TRY(require(!cpu->finish || (op->copies > 0 && op->mode == YK_STREAM), op,
-                   "only a stateful stream operator can have `finish`"));
     YK_TRY(require(op->inputs > 0 || op->mode == YK_STREAM, op,
                    "a source has no inputs to wait for, so it cannot be in batch mode"));
     YK_TRY(require(op->inputs > 0 || op->copies <= 1, op, "a source has at most one copy"));

@@ -2,6 +2,8 @@
  * the last few functions run under the lanes' lock, and let go of it only to run a task. */
 #include "engine/engine.h"
 
+#include "base/clock.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +12,9 @@ enum {
     EVERY_ORIGIN = -1,
     NAME_BYTES = 256
 };
+
+/* About what it takes to open a GPU and load its kernels. */
+#define START_UP_SECONDS 1.0
 
 static const yk_lane_view cpu_lane = {.device = YK_DEVICE_CPU};
 
@@ -47,47 +52,55 @@ static void queue_due_tasks(yk_graph *graph)
         fail(graph, status, EVERY_ORIGIN);
 }
 
-static void share_work(yk_runtime *runtime)
+void yk_dispatch_share(yk_runtime *runtime)
 {
+    yk_crew_wake(runtime);
     if (yk_lanes_have_spare(&runtime->lanes) &&
         yk_schedule_pick(&runtime->schedule, &cpu_lane, NULL))
         yk_lanes_recruit(&runtime->lanes);
 }
 
-static void refuse(yk_task *task, size_t room)
+static void refuse(yk_task *task, size_t room, const yk_lane_view *lane)
 {
     const yk_node *node = yk_node_of(task);
     char what[NAME_BYTES];
     (void)snprintf(what, sizeof what, "one task of %s", node->op.name);
-    fail(node->graph, yk_memory_refuse(node->graph->runtime->memory, room, what),
-         task->ticket.origin);
+    const yk_status status = yk_memory_refuse(node->graph->runtime->memory, room, what);
+    if (lane->place == YK_PLACE_CPU)
+        fail(node->graph, status, task->ticket.origin);
 }
 
-/* Starts the task if the verdict is to admit it. A refusal has failed its graph. */
-static yk_verdict try_to_start(yk_runtime *runtime, yk_task *task)
+bool yk_dispatch_plan(yk_task *task, yk_device_kind kind, bool leads)
 {
-    const yk_status status = task->planned ? YK_OK : yk_task_plan(task);
+    if (task->variant && task->kind == kind && task->leads == leads)
+        return true;
+    const yk_status status = yk_task_plan(task, kind, leads);
     if (status != YK_OK) {
         yk_error_set("%s: %s", yk_node_of(task)->op.name, yk_error_message());
         fail(yk_node_of(task)->graph, status, task->ticket.origin);
-        return YK_REFUSE;
     }
+    return status == YK_OK;
+}
+
+yk_verdict yk_dispatch_start(yk_runtime *runtime, yk_task *task, const yk_lane_view *lane)
+{
     do { /* again only if another thread took the memory in between */
         const size_t room = yk_room_measure(runtime->memory, &task->request);
         const size_t available = room ? yk_memory_available(runtime->memory) : 0;
         const yk_verdict verdict =
             yk_schedule_admit(&runtime->schedule, &task->ticket, room, available);
         if (verdict == YK_REFUSE)
-            refuse(task, room);
-        if (verdict != YK_ADMIT)
+            refuse(task, room, lane);
+        if (verdict == YK_REFUSE || verdict == YK_DEFER)
             return verdict;
+        task->request.overdraws = verdict == YK_OVERDRAW;
     } while (!yk_room_open(runtime->memory, &task->request, &task->room));
-    yk_schedule_start(&runtime->schedule, &task->ticket, task->room.size);
+    yk_schedule_start(&runtime->schedule, &task->ticket, task->room.size, lane->place);
     queue_due_tasks(yk_node_of(task)->graph);
     return YK_ADMIT;
 }
 
-static void note_failure(const yk_task *task)
+void yk_dispatch_note_failure(const yk_task *task)
 {
     yk_graph *graph = yk_node_of(task)->graph;
     fail(graph, task->status, task->ticket.origin);
@@ -95,11 +108,30 @@ static void note_failure(const yk_task *task)
         cut_off(graph, EVERY_ORIGIN);
 }
 
+/* GPUs are looked for once the work that they could share has taken as long as their start-up, or
+ * the first part of a round shows that it will. */
+static void consider_scouting(yk_graph *graph, const yk_stage *stage)
+{
+    yk_runtime *runtime = graph->runtime;
+    double seconds = yk_clock_seconds() - graph->started;
+    const int64_t begun = stage->state.retired + runtime->schedule.lanes;
+    if (seconds > START_UP_SECONDS / 20 && stage->state.splits > begun)
+        seconds *= (double)stage->state.splits / (double)begun;
+    if (runtime->crew.seconds + seconds > START_UP_SECONDS)
+        yk_crew_scout(runtime);
+    if (runtime->crew.scouting != YK_SCOUT_WAITS)
+        graph->started = 0;
+}
+
 static void retire(yk_runtime *runtime, yk_task *task)
 {
     yk_stage *stage = task->ticket.stage;
     yk_graph *graph = yk_node_of(task)->graph;
     runtime->committed += task->status == YK_OK;
+    if (task->ticket.place != YK_PLACE_CPU)
+        runtime->crew.members[task->ticket.place - 1].tasks += task->status == YK_OK;
+    if (graph->started > 0)
+        consider_scouting(graph, stage);
     if (task->ends_stream)
         yk_stage_end_stream(stage);
     task->ticket.shortfall = task->room.shortfall;
@@ -114,50 +146,92 @@ static void retire(yk_runtime *runtime, yk_task *task)
     notice_end(graph);
 }
 
-/* Whichever lane finds that a parked task's turn has come commits it, so no lane waits for a turn.
- */
-static void commit_parked(yk_runtime *runtime, yk_stage *stage)
+static void commit(yk_runtime *runtime, yk_task *task)
 {
-    for (yk_task *task; (task = (yk_task *)yk_schedule_next_commit(&runtime->schedule, stage));) {
-        const bool had_failed = task->status != YK_OK;
-        share_work(runtime);
-        yk_lanes_unlock(&runtime->lanes);
-        yk_task_commit(task);
-        yk_lanes_lock(&runtime->lanes);
-        if (task->status != YK_OK && !had_failed)
-            note_failure(task);
-        retire(runtime, task);
-    }
+    const bool had_failed = task->status != YK_OK;
+    yk_dispatch_share(runtime);
+    yk_lanes_unlock(&runtime->lanes);
+    yk_task_commit(task);
+    yk_lanes_lock(&runtime->lanes);
+    if (task->status != YK_OK && !had_failed)
+        yk_dispatch_note_failure(task);
+    retire(runtime, task);
+}
+
+static bool waits_for_turn(const yk_task *task)
+{
+    return task->ticket.stage->shape.commits != YK_COMMIT_CONCURRENT;
+}
+
+/* Whichever lane finds that a parked task's turn has come commits it, so none waits for a turn. */
+static void park(yk_runtime *runtime, yk_task *task)
+{
+    yk_stage *stage = task->ticket.stage;
+    yk_schedule_park(&runtime->schedule, &task->ticket);
+    while ((task = (yk_task *)yk_schedule_next_commit(&runtime->schedule, stage)))
+        commit(runtime, task);
+}
+
+void yk_dispatch_conclude(yk_runtime *runtime, yk_task *task)
+{
+    if (waits_for_turn(task))
+        park(runtime, task);
+    else
+        commit(runtime, task);
 }
 
 static void see_through(yk_runtime *runtime, yk_task *task)
 {
-    yk_stage *stage = task->ticket.stage;
-    const bool waits_for_turn = stage->shape.commits != YK_COMMIT_CONCURRENT;
-    share_work(runtime);
+    const bool parks = waits_for_turn(task);
+    yk_dispatch_share(runtime);
     yk_lanes_unlock(&runtime->lanes);
     yk_task_run(task);
-    if (!waits_for_turn)
+    if (!parks)
         yk_task_commit(task);
     yk_lanes_lock(&runtime->lanes);
     if (task->status != YK_OK)
-        note_failure(task);
-    if (waits_for_turn) {
-        yk_schedule_park(&runtime->schedule, &task->ticket);
-        commit_parked(runtime, stage);
-    } else {
+        yk_dispatch_note_failure(task);
+    if (parks)
+        park(runtime, task);
+    else
         retire(runtime, task);
-    }
+    yk_crew_wake(runtime);
 }
 
 /* False if nothing could be done. */
 static bool step(yk_runtime *runtime, const yk_flow *only)
 {
     yk_task *task = (yk_task *)yk_schedule_pick(&runtime->schedule, &cpu_lane, only);
-    const yk_verdict verdict = task ? try_to_start(runtime, task) : YK_DEFER;
+    if (!task)
+        return false;
+    const yk_verdict verdict = yk_dispatch_plan(task, YK_DEVICE_CPU, true)
+                                   ? yk_dispatch_start(runtime, task, &cpu_lane)
+                                   : YK_REFUSE;
     if (verdict == YK_ADMIT)
         see_through(runtime, task);
     return verdict != YK_DEFER;
+}
+
+static void find_places(yk_graph *graph)
+{
+    yk_runtime *runtime = graph->runtime;
+    for (yk_node *node = yk_first_node(graph); node; node = yk_next_node(node)) {
+        node->stage.places = yk_crew_places(&runtime->crew, node);
+        if (node->stage.places || node->stage.state.closed)
+            continue;
+        yk_crew_scout(runtime);
+        if (runtime->crew.scouting == YK_SCOUT_DONE)
+            fail(graph, yk_crew_explain(&runtime->crew, node), YK_ORIGIN_CLOSING);
+    }
+}
+
+void yk_dispatch_reconsider(yk_runtime *runtime)
+{
+    for (yk_flow *flow = runtime->schedule.flows; flow; flow = flow->next) {
+        find_places((yk_graph *)flow);
+        notice_end((yk_graph *)flow);
+    }
+    yk_dispatch_share(runtime);
 }
 
 bool yk_dispatch_any(void *runtime)
@@ -172,19 +246,21 @@ static void work_until_over(yk_graph *graph)
     yk_runtime *runtime = graph->runtime;
     bool has_worked = false;
     yk_schedule_open(&runtime->schedule, &graph->flow);
+    find_places(graph);
     queue_due_tasks(graph);
+    yk_crew_wake(runtime);
     while (!yk_flow_is_over(&graph->flow)) {
         if (step(runtime, &graph->flow)) {
             has_worked = true;
             continue;
         }
         if (has_worked && runtime->schedule.flows->next)
-            share_work(runtime);
+            yk_dispatch_share(runtime);
         has_worked = false;
         yk_lanes_idle(&runtime->lanes, YK_CALLER);
     }
     yk_schedule_close(&runtime->schedule, &graph->flow);
-    share_work(runtime);
+    yk_dispatch_share(runtime);
 }
 
 static void sweep(yk_graph *graph)
@@ -200,16 +276,30 @@ static void sweep(yk_graph *graph)
     }
 }
 
+static bool suits_devices(const yk_graph *graph)
+{
+    const yk_node *node = yk_first_node(graph);
+    while (node && !yk_node_suits_devices(node))
+        node = yk_next_node(node);
+    return node != NULL;
+}
+
 static yk_status run_round(yk_graph *graph)
 {
     graph->status = YK_OK;
     atomic_store_explicit(&graph->cutoff, INT64_MAX, memory_order_relaxed);
+    yk_crew *crew = &graph->runtime->crew;
     yk_lanes_lock(&graph->runtime->lanes);
+    graph->started =
+        crew->scouting == YK_SCOUT_WAITS && suits_devices(graph) ? yk_clock_seconds() : 0;
     work_until_over(graph);
+    if (graph->started > 0)
+        crew->seconds += yk_clock_seconds() - graph->started;
     yk_lanes_unlock(&graph->runtime->lanes);
     if (graph->status == YK_OK)
-        return YK_OK;
+        return yk_lineage_secure(graph, YK_OK);
     sweep(graph);
+    (void)yk_lineage_secure(graph, graph->status);
     yk_error_set("%s", graph->error ? graph->error : yk_status_text(graph->status));
     free(graph->error);
     graph->error = NULL;

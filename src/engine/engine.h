@@ -6,6 +6,7 @@
 #define YK_ENGINE_ENGINE_H
 
 #include "data/budget.h"
+#include "engine/crew.h"
 #include "engine/lanes.h"
 #include "engine/schedule.h"
 
@@ -17,8 +18,12 @@ struct yk_runtime {
 
     yk_lanes lanes;
     yk_schedule schedule;
+    yk_crew crew;
     int64_t committed;
+    pthread_mutex_t lineage_lock; /* no other lock is taken while it is held */
 };
+
+typedef struct yk_lineage yk_lineage;
 
 typedef struct yk_edge {
     int output;
@@ -31,7 +36,8 @@ struct yk_node {
     yk_stage stage; /* first, so that a stage is its node */
     yk_graph *graph;
     yk_operator op; /* its `name` is owned, and its `variants` are replaced by the field below */
-    yk_variant cpu;
+    yk_variant variants[YK_MAX_VARIANTS]; /* by kind of device; absent without `run` */
+    uint64_t too_large_for;               /* the devices for which a task lacked memory */
     yk_block *sides[YK_MAX_SIDES];
     yk_edge *edges;          /* as many as the stage has consumers */
     unsigned routed_outputs; /* a bit for each port that has an edge */
@@ -45,6 +51,8 @@ struct yk_graph {
     bool checked;
     bool running;
     yk_task *spare_tasks;
+    yk_lineage *lineages; /* the newest first */
+    double started;       /* this round, if it is timed for the sake of the scout; otherwise 0 */
     yk_status status;     /* of the earliest failure in this round */
     int64_t error_origin; /* the split it stems from */
     char *error;          /* its message; NULL if there was no memory for one */
@@ -55,7 +63,9 @@ struct yk_graph {
 typedef struct yk_output {
     yk_block *block; /* NULL once it has been let go */
     int port;
-    bool made_here; /* and so pinned until the task retires */
+    bool made_here;    /* and so pinned until the task retires */
+    yk_span span;      /* if a device fills it */
+    void *destination; /* to which that is to be copied, or NULL */
 } yk_output;
 
 enum {
@@ -65,9 +75,17 @@ enum {
 struct yk_task {
     yk_ticket ticket; /* first, so that a ticket is its task */
     yk_status status;
-    bool planned;
+    const yk_variant *variant; /* NULL until it is planned */
+    yk_device_kind kind;
+    bool leads; /* it was planned as the first of a bite */
+    bool replaying;
     bool commit_failed;
     bool ends_stream;
+
+    /* On a device, until the bite has run: */
+    yk_task *lead; /* the bite's first task */
+    yk_task *next;
+    yk_stream *stream; /* in the lead */
 
     yk_block **inputs; /* retained: the routed blocks, then the companions */
     int *ports;        /* of the routed blocks */
@@ -79,6 +97,7 @@ struct yk_task {
 
     int output_count;
     size_t emitted_bytes;
+    size_t allowance; /* what it may still emit; in a lead, what the bite may */
 
     /* What follows is kept when the task is reused. */
     yk_output *outputs;
@@ -102,9 +121,24 @@ static inline yk_node *yk_next_node(const yk_node *node)
     return (yk_node *)node->stage.next;
 }
 
+/* NULL if there is none. */
+static inline const yk_variant *yk_node_variant(const yk_node *node, yk_device_kind kind)
+{
+    if (!node->variants[kind].run && kind != YK_DEVICE_CPU)
+        kind = YK_DEVICE_ANY;
+    return node->variants[kind].run ? &node->variants[kind] : NULL;
+}
+
+static inline bool yk_node_suits_devices(const yk_node *node)
+{
+    return yk_node_variant(node, YK_DEVICE_OPENCL) || yk_node_variant(node, YK_DEVICE_CUDA);
+}
+
 /* ---- check.c ---- */
 
-yk_status yk_check_operator(const yk_operator *op, const yk_variant *cpu);
+yk_status yk_check_operator(const yk_operator *op);
+yk_status yk_check_variant(const yk_operator *op, const yk_variant *variant,
+                           const yk_variant *earlier);
 yk_status yk_check_splits(const yk_operator *op, int64_t splits);
 yk_status yk_check_edge(const yk_node *from, const yk_edge *edge);
 
@@ -114,21 +148,42 @@ yk_status yk_check_edge(const yk_node *from, const yk_edge *edge);
 yk_task *yk_task_create(yk_node *node, int copy);
 yk_status yk_task_add_input(yk_task *task, int port, yk_block *block);
 
-/* Fills the task's request for room. */
-yk_status yk_task_plan(yk_task *task);
+/* Fills the task's request for room, for a kind of device that it has a variant for. */
+yk_status yk_task_plan(yk_task *task, yk_device_kind kind, bool leads);
 
 /* Lets go of the task's blocks and keeps it for reuse. */
 void yk_task_recycle(yk_task *task);
 void yk_task_free_spares(yk_graph *graph);
 
+/* These two need no lock. The first makes sure that the second can add an output. */
+yk_status yk_task_prepare_output(yk_task *task, int port, size_t bytes);
+void yk_task_add_output(yk_task *task, yk_output output, size_t bytes);
+
 /* ---- execute.c: a lane's work on a started task, without the lock ---- */
 
-/* Both leave the outcome in the task's `status`, and a failure's message with this thread. */
+/* These leave the outcome in each task's `status`, and a failure's message with this thread. */
 void yk_task_run(yk_task *task);
+void yk_task_run_on(yk_stream *stream, yk_task *lead);
 void yk_task_commit(yk_task *task); /* also closes the room, whether or not the task succeeded */
+
+/* Closes the room of a task that failed on a device, so that it can start again. */
+void yk_task_rewind(yk_task *task);
 
 /* Whether this thread is inside one of the runtime's tasks. */
 bool yk_inside_task_of(const yk_runtime *runtime);
+
+/* ---- enqueue.c ---- */
+
+/* Ends a bite whose variant gave `status`: copies its outputs to the host, and waits. */
+yk_status yk_task_await(yk_task *lead, yk_status status);
+
+/* ---- lineage.c: without the lock ---- */
+
+/* Makes the task's next output as a block that only its device will have. */
+yk_status yk_lineage_create(const yk_task *task, const yk_block_info *info, yk_block **block);
+
+/* Ends a round whose outcome is `status`: brings such blocks that outlive it to the host. */
+yk_status yk_lineage_secure(yk_graph *graph, yk_status status);
 
 /* ---- route.c: these need the lock ---- */
 
@@ -138,7 +193,26 @@ yk_status yk_route_outputs(yk_task *task);
 /* Queues the tasks that the schedule says are due. */
 yk_status yk_route_due_tasks(yk_graph *graph);
 
-/* ---- dispatch.c ---- */
+/* ---- dispatch.c: these need the lock ---- */
+
+/* Plans a ready task, unless it is planned so already. False if that failed its graph. */
+bool yk_dispatch_plan(yk_task *task, yk_device_kind kind, bool leads);
+
+/* Starts a planned task if the verdict is YK_ADMIT. A refusal sets this thread's message, and on
+ * the CPU it has failed the graph. */
+yk_verdict yk_dispatch_start(yk_runtime *runtime, yk_task *task, const yk_lane_view *lane);
+
+/* Stops the graph of a task that has failed, with this thread's message. */
+void yk_dispatch_note_failure(const yk_task *task);
+
+/* Commits and retires a task that has run, or parks it. It lets go of the lock for a while. */
+void yk_dispatch_conclude(yk_runtime *runtime, yk_task *task);
+
+/* Wakes the lanes that have a task to take. */
+void yk_dispatch_share(yk_runtime *runtime);
+
+/* Works out anew where the running graphs' tasks can go, and fails those left with nowhere. */
+void yk_dispatch_reconsider(yk_runtime *runtime);
 
 /* A worker's step: see yk_lanes. */
 bool yk_dispatch_any(void *runtime);

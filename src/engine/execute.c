@@ -1,6 +1,8 @@
 /* What a lane does with a started task: run it, again if it asks, commit it, and free its room. */
 #include "engine/engine.h"
 
+#include "data/buffer.h"
+
 #include <inttypes.h>
 
 /* A task may run a graph on another runtime, so a thread can be inside several. */
@@ -32,34 +34,45 @@ static void perform(yk_task *task, yk_status (*function)(yk_task *task))
     task->status = function(task);
     if (task->status != YK_OK && !*yk_error_message())
         yk_error_set("%s", yk_status_text(task->status));
-    /* A fault in a file already names its place. */
+    /* A fault in a file already names its place, and a device's is not the task's. */
     if (task->status != YK_OK && task->status != YK_EINPUT && task->status != YK_EIO &&
-        task->status != YK_ECANCELLED)
+        task->status != YK_ECANCELLED && !(task->status == YK_EDEVICE && task->stream))
         yk_error_set("%s, task %" PRId64 ": %s", yk_node_of(task)->op.name, task->ticket.number,
                      yk_error_message());
     yk_room_leave(&task->room);
     innermost = entered.outer;
 }
 
-static yk_status attempt(yk_task *task)
+/* On the CPU, a task is a bite of one. */
+static yk_status attempt(yk_task *lead)
 {
-    const yk_node *node = yk_node_of(task);
-    YK_TRY(yk_task_check(task));
-    YK_TRY(yk_room_furnish(&task->room));
-    const bool finishing = task->ticket.closing && node->op.mode == YK_STREAM;
-    return (finishing ? node->cpu.finish : node->cpu.run)(node->op.context, task);
+    const yk_node *node = yk_node_of(lead);
+    YK_TRY(yk_task_check(lead));
+    lead->allowance = 0;
+    for (yk_task *task = lead; task; task = task->next) {
+        YK_TRY(yk_room_furnish(&task->room));
+        lead->allowance = yk_size_add(lead->allowance, task->request.output_bytes);
+        if (task != lead)
+            yk_room_pool(&lead->room, &task->room);
+    }
+    const bool finishing = lead->ticket.closing && node->op.mode == YK_STREAM;
+    const yk_status status =
+        (finishing ? lead->variant->finish : lead->variant->run)(node->op.context, lead);
+    return lead->stream ? yk_task_await(lead, status) : status;
 }
 
-static void discard_outputs(yk_task *task)
+static void discard_outputs(yk_task *lead)
 {
-    for (int i = 0; i < task->output_count; i++) {
-        if (task->outputs[i].made_here)
-            yk_room_discard_block(&task->room, task->outputs[i].block);
-        else
-            yk_block_release(task->outputs[i].block);
+    for (yk_task *task = lead; task; task = task->next) {
+        for (int i = 0; i < task->output_count; i++) {
+            if (task->outputs[i].made_here)
+                yk_room_discard_block(&lead->room, task->outputs[i].block);
+            else
+                yk_block_release(task->outputs[i].block);
+        }
+        task->output_count = 0;
+        task->emitted_bytes = 0;
     }
-    task->output_count = 0;
-    task->emitted_bytes = 0;
 }
 
 static yk_status run_with_retries(yk_task *task)
@@ -81,6 +94,28 @@ static yk_status run_with_retries(yk_task *task)
 void yk_task_run(yk_task *task)
 {
     perform(task, run_with_retries);
+}
+
+void yk_task_run_on(yk_stream *stream, yk_task *lead)
+{
+    lead->stream = stream;
+    perform(lead, run_with_retries);
+    lead->stream = NULL;
+    if (lead->status != YK_OK)
+        discard_outputs(lead);
+    for (yk_task *task = lead; task; task = task->next) {
+        task->status = lead->status;
+        task->lead = NULL;
+    }
+}
+
+void yk_task_rewind(yk_task *task)
+{
+    yk_room_close(&task->room, 0);
+    task->room = (yk_room){0};
+    task->variant = NULL;
+    task->status = YK_OK;
+    task->next = NULL;
 }
 
 static yk_status call_commit(yk_task *task)

@@ -49,19 +49,26 @@ static yk_status check_idle(const yk_graph *graph)
     return graph->running ? YK_FAIL(YK_EINVAL, "a graph cannot be changed while it runs") : YK_OK;
 }
 
-static yk_status find_cpu_variant(const yk_operator *op, yk_variant *cpu)
+_Static_assert(YK_DEVICE_CUDA < YK_MAX_VARIANTS, "a node has a place for each kind's variant");
+
+static yk_status copy_variants(yk_node *node)
 {
+    const yk_operator *op = &node->op;
+    const yk_variant *last = NULL;
     for (int i = 0; i < YK_MAX_VARIANTS; i++) {
         if (!op->variants[i])
             continue;
         yk_variant variant = {0};
         YK_TRY(yk_options_copy(&variant, sizeof variant, op->variants[i]));
-        if (variant.device != YK_DEVICE_CPU)
-            return YK_FAIL(YK_EINVAL, "%s: variant %d is for an unknown device", op->name, i);
-        if (cpu->size)
-            return YK_FAIL(YK_EINVAL, "%s: it has two variants for the CPU", op->name);
-        *cpu = variant;
+        YK_TRY(yk_check_variant(op, &variant, last));
+        if (node->variants[variant.device].run)
+            return YK_FAIL(YK_EINVAL, "%s: it has two variants for one kind of device", op->name);
+        node->variants[variant.device] = variant;
+        last = &node->variants[variant.device];
     }
+    if (!last)
+        return YK_FAIL(YK_EINVAL, "%s: it needs a variant with a `run` function", op->name);
+    node->stage.shape.closes = op->mode == YK_BATCH || last->finish;
     return YK_OK;
 }
 
@@ -83,7 +90,7 @@ static yk_status init_node(yk_node *node)
         .stateful = op->copies > 0,
         .source = op->inputs == 0,
         .splits = op->splits,
-        .closes = op->mode == YK_BATCH || node->cpu.finish,
+        .closes = node->stage.shape.closes,
         .commits = op->commit ? op->commit_mode : YK_COMMIT_CONCURRENT,
         .capacity = queue_capacity(op, node->graph->runtime),
     };
@@ -97,19 +104,18 @@ static yk_status init_node(yk_node *node)
 
 yk_status yk_graph_add(yk_graph *graph, const yk_operator *definition, yk_node **node)
 {
-    yk_operator op = {0};
-    yk_variant cpu = {0};
+    yk_node checked = {.graph = graph};
     YK_TRY(check_idle(graph));
-    YK_TRY(yk_options_copy(&op, sizeof op, definition));
-    if (!op.name)
+    YK_TRY(yk_options_copy(&checked.op, sizeof checked.op, definition));
+    if (!checked.op.name)
         return YK_FAIL(YK_EINVAL, "an operator needs a name");
-    YK_TRY(find_cpu_variant(&op, &cpu));
-    YK_TRY(yk_check_operator(&op, &cpu));
+    YK_TRY(yk_check_operator(&checked.op));
+    YK_TRY(copy_variants(&checked));
 
     yk_node *made = yk_calloc(1, sizeof *made);
     if (!made)
         return YK_ENOMEM;
-    *made = (yk_node){.graph = graph, .op = op, .cpu = cpu};
+    *made = checked;
     if (init_node(made) != YK_OK) {
         destroy_node(made);
         return YK_ENOMEM;

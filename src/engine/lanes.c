@@ -2,9 +2,9 @@
 #include "engine/lanes.h"
 
 #include "base/clock.h"
+#include "base/thread.h"
 #include "base/util.h"
 
-#include <signal.h>
 #include <stdlib.h>
 
 /* Long enough to bridge the gap between two rounds, since waking a sleeper takes about as long. */
@@ -12,8 +12,7 @@
 
 enum {
     PAUSES_PER_CLOCK_READ = 32,
-    MAX_LOCK_BACKOFF = 256, /* pauses */
-    STACK_BYTES = 8 << 20
+    MAX_LOCK_BACKOFF = 256 /* pauses */
 };
 
 static void relax(void)
@@ -92,32 +91,13 @@ static void *work(void *argument)
     return NULL;
 }
 
-/* Signals sent to the process are left to its own threads. Faults stay unblocked, since a blocked
- * one would kill the process without running its handler. */
-static void block_signals(sigset_t *previous)
-{
-    static const int faults[] = {SIGBUS, SIGSEGV, SIGFPE, SIGILL, SIGTRAP, SIGSYS};
-    sigset_t blocked;
-    sigfillset(&blocked);
-    for (size_t i = 0; i < YK_COUNT(faults); i++)
-        sigdelset(&blocked, faults[i]);
-    pthread_sigmask(SIG_SETMASK, &blocked, previous);
-}
-
 /* If the system has no more threads to give, the work goes on with the lanes there are. */
 static void start_worker(yk_lanes *lanes)
 {
-    sigset_t previous;
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    block_signals(&previous);
-    if (pthread_create(&lanes->threads[lanes->workers], &attributes, work, lanes) == 0)
+    if (yk_thread_start(&lanes->threads[lanes->workers], work, lanes))
         lanes->workers++;
     else
         lanes->max_workers = lanes->workers;
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
-    pthread_attr_destroy(&attributes);
 }
 
 static int count_of(const yk_idlers *idlers)

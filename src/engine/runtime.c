@@ -38,13 +38,20 @@ yk_status yk_runtime_create(const yk_runtime_options *options, yk_runtime **runt
     if (!made)
         return YK_FAIL(YK_ENOMEM, "out of memory: could not allocate a runtime");
     *made = (yk_runtime){.options = chosen};
-    const yk_status status = init_runtime(made);
+    yk_status status = init_runtime(made);
     if (status != YK_OK) {
         yk_memory_destroy(made->memory);
         free(made);
         return status;
     }
     pthread_mutex_init(&made->voice, NULL);
+    pthread_mutex_init(&made->lineage_lock, NULL);
+    status = yk_crew_init(made);
+    if (status != YK_OK) {
+        const yk_error_text cause = yk_error_save();
+        yk_runtime_destroy(made);
+        return YK_FAIL(status, "%s", cause.text);
+    }
     *runtime = made;
     return YK_OK;
 }
@@ -53,6 +60,8 @@ void yk_runtime_destroy(yk_runtime *runtime)
 {
     if (!runtime)
         return;
+    yk_crew_destroy(runtime);
+    pthread_mutex_destroy(&runtime->lineage_lock);
     pthread_mutex_destroy(&runtime->voice);
     yk_lanes_destroy(&runtime->lanes);
     yk_memory_destroy(runtime->memory);

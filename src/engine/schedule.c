@@ -3,7 +3,8 @@
  * It cannot deadlock. Stages form no cycle, so the last stage with work is never backed up. A
  * stage's oldest ticket is always inside its window. Tickets that commit in order also start in
  * order, so a parked ticket waits only for ones that have their room already. And a ticket waits
- * for room only while another holds some. */
+ * for room only while another holds some. A returned ticket breaks that order, so it goes before
+ * all others, outside any window, and past the budget if only parked tickets hold it. */
 #include "engine/schedule.h"
 
 #include <assert.h>
@@ -207,16 +208,51 @@ static yk_ticket *ready_head(const yk_schedule *schedule, const yk_stage *stage,
     return head;
 }
 
+static bool is_busy(const yk_schedule *schedule)
+{
+    return schedule->running > 0 || schedule->away > 0;
+}
+
+static bool is_open_to(const yk_schedule *schedule, const yk_stage *stage, int place)
+{
+    const uint64_t newcomers = stage->places & schedule->newcomers;
+    return (newcomers ? newcomers : stage->places) & yk_place_bit(place);
+}
+
+static yk_ticket *first_returned(const yk_schedule *schedule)
+{
+    for (const yk_flow *flow = schedule->flows; flow; flow = flow->next) {
+        if (flow->returned == 0 || flow->stopped)
+            continue;
+        for (const yk_stage *stage = flow->stages; stage; stage = stage->next) {
+            yk_ticket *head = stage->shape.queues[0].waiting.first;
+            if (head && head->returned)
+                return head;
+        }
+    }
+    return NULL;
+}
+
+/* The ticket that nothing may overtake, if there is one. */
+static yk_ticket *urgent_ticket(const yk_schedule *schedule)
+{
+    yk_ticket *returned = first_returned(schedule);
+    if (returned || !schedule->starved)
+        return returned;
+    return stage_may_start(schedule, schedule->starved->stage) ? schedule->starved : NULL;
+}
+
 static yk_ticket *best_of_stage(const yk_schedule *schedule, const yk_lane_view *lane,
                                 const yk_stage *stage, yk_ticket *best)
 {
     const yk_policy *policy = schedule->policy;
-    if (stage->state.queued_bytes == 0 || !stage_may_start(schedule, stage))
+    if (stage->state.queued_bytes == 0 || !is_open_to(schedule, stage, lane->place) ||
+        !stage_may_start(schedule, stage))
         return best;
     for (int copy = 0; copy < stage->shape.queue_count; copy++) {
         yk_ticket *head = ready_head(schedule, stage, copy);
         if (!head ||
-            (policy->accepts && schedule->running > 0 && !policy->accepts(lane, &head->candidate)))
+            (policy->accepts && is_busy(schedule) && !policy->accepts(lane, &head->candidate)))
             continue;
         if (!best || policy->prefers(lane, &head->candidate, &best->candidate))
             best = head;
@@ -227,11 +263,13 @@ static yk_ticket *best_of_stage(const yk_schedule *schedule, const yk_lane_view 
 yk_ticket *yk_schedule_pick(const yk_schedule *schedule, const yk_lane_view *lane,
                             const yk_flow *only)
 {
-    if (schedule->running >= schedule->lanes)
+    if (lane->place == YK_PLACE_CPU && schedule->running >= schedule->lanes)
         return NULL;
-    yk_ticket *starved = schedule->starved;
-    if (starved && stage_may_start(schedule, starved->stage))
-        return !only || starved->stage->flow == only ? starved : NULL;
+    yk_ticket *urgent = urgent_ticket(schedule);
+    if (urgent) {
+        const bool wanted = !only || urgent->stage->flow == only;
+        return wanted && is_open_to(schedule, urgent->stage, lane->place) ? urgent : NULL;
+    }
     yk_ticket *best = NULL;
     for (const yk_flow *flow = schedule->flows; flow; flow = flow->next) {
         if (only && flow != only)
@@ -240,6 +278,32 @@ yk_ticket *yk_schedule_pick(const yk_schedule *schedule, const yk_lane_view *lan
             best = best_of_stage(schedule, lane, stage, best);
     }
     return best;
+}
+
+static int64_t unstarted(const yk_stage *stage)
+{
+    const yk_stage_state *state = &stage->state;
+    return stage->shape.queues[0].waiting.length +
+           (state->splits > state->pushed ? state->splits - state->pushed : 0);
+}
+
+yk_ticket *yk_schedule_follower(const yk_schedule *schedule, const yk_ticket *ticket)
+{
+    const yk_stage *stage = ticket->stage;
+    yk_ticket *head = ready_head(schedule, stage, ticket->copy);
+    if (!head || head->number != ticket->number + 1 || !stage_may_start(schedule, stage) ||
+        unstarted(stage) <= __builtin_popcountll(stage->places & schedule->newcomers))
+        return NULL;
+    const yk_ticket *urgent = urgent_ticket(schedule);
+    return !urgent || urgent == head ? head : NULL;
+}
+
+int64_t yk_stage_fair_share(const yk_stage *stage, int lanes_per_device)
+{
+    const int64_t takers = (int64_t)__builtin_popcountll(stage->places >> 1) * lanes_per_device +
+                           (int64_t)(stage->places & 1);
+    const int64_t tickets = stage->shape.source ? stage->state.splits : unstarted(stage);
+    return takers > 0 && tickets > takers ? (tickets + takers - 1) / takers : 1;
 }
 
 /* Tickets that share the budget leave an eighth of what is open to them free, for what tasks and
@@ -255,11 +319,13 @@ yk_verdict yk_schedule_admit(yk_schedule *schedule, yk_ticket *ticket, size_t ro
     const size_t headroom = share > shortfall ? share : shortfall;
     if (room == 0 || room + headroom <= available)
         return YK_ADMIT;
+    if (ticket->returned)
+        return is_busy(schedule) ? YK_DEFER : YK_OVERDRAW;
     schedule->starved = ticket;
     return YK_DEFER;
 }
 
-void yk_schedule_start(yk_schedule *schedule, yk_ticket *ticket, size_t room)
+void yk_schedule_start(yk_schedule *schedule, yk_ticket *ticket, size_t room, int place)
 {
     yk_stage *stage = ticket->stage;
     yk_queue *queue = &stage->shape.queues[ticket->copy];
@@ -268,12 +334,43 @@ void yk_schedule_start(yk_schedule *schedule, yk_ticket *ticket, size_t room)
     queue->busy = stage->shape.stateful;
     stage->state.queued_bytes -= ticket->candidate.bytes + TICKET_BYTES;
     stage->flow->holding++;
+    stage->flow->returned -= ticket->returned;
+    ticket->returned = false;
+    ticket->place = place;
     ticket->room = room;
     schedule->in_rooms += room;
     schedule->holding++;
-    schedule->running++;
+    schedule->running += place == YK_PLACE_CPU;
+    schedule->away += place != YK_PLACE_CPU;
+    schedule->newcomers &= ~yk_place_bit(place);
     if (schedule->starved == ticket)
         schedule->starved = NULL;
+}
+
+void yk_schedule_land(yk_schedule *schedule)
+{
+    schedule->away--;
+    schedule->running++;
+}
+
+static void give_back_room(yk_schedule *schedule, const yk_ticket *ticket)
+{
+    ticket->stage->flow->holding--;
+    schedule->in_rooms -= ticket->room;
+    schedule->holding--;
+}
+
+void yk_schedule_return(yk_schedule *schedule, yk_ticket *ticket)
+{
+    yk_stage *stage = ticket->stage;
+    assert(ticket->place != YK_PLACE_CPU && !stage->shape.stateful);
+    give_back_room(schedule, ticket);
+    schedule->away--;
+    schedule->starved = NULL; /* it may no longer be at the head of its queue */
+    ticket->returned = true;
+    stage->flow->returned++;
+    stage->state.queued_bytes += ticket->candidate.bytes + TICKET_BYTES;
+    insert_by_number(&stage->shape.queues[0].waiting, ticket);
 }
 
 void yk_schedule_park(yk_schedule *schedule, yk_ticket *ticket)
@@ -300,11 +397,9 @@ void yk_schedule_retire(yk_schedule *schedule, yk_ticket *ticket)
     stage->shape.queues[ticket->copy].busy = false;
     stage->state.committing = false;
     stage->state.retired++;
-    stage->flow->holding--;
     if (stage->flow->shortfall < ticket->shortfall)
         stage->flow->shortfall = ticket->shortfall;
-    schedule->in_rooms -= ticket->room;
-    schedule->holding--;
+    give_back_room(schedule, ticket);
     schedule->running--;
     insert_by_number(&stage->state.finished, ticket);
 }

@@ -4,7 +4,8 @@
  *     push -> pick -> admit -> start -> (park -> next_commit) -> retire -> next_delivery
  *
  * A ticket holds its room from start to retire. After each start and each delivery the driver asks
- * yk_flow_due() which tickets to push next. */
+ * yk_flow_due() which tickets to push next. One that starts on a device then lands, and goes on as
+ * if it had run on the CPU; or else it is returned, to be picked again. */
 #ifndef YK_ENGINE_SCHEDULE_H
 #define YK_ENGINE_SCHEDULE_H
 
@@ -12,6 +13,12 @@
 
 /* The origin of a ticket that closes a stage, and so follows from every split. */
 #define YK_ORIGIN_CLOSING (INT64_MAX - 1)
+
+/* Sets of places are bit masks. */
+static inline uint64_t yk_place_bit(int place)
+{
+    return UINT64_C(1) << place;
+}
 
 typedef struct yk_stage yk_stage;
 typedef struct yk_flow yk_flow;
@@ -24,6 +31,8 @@ typedef struct yk_ticket {
     int64_t origin;         /* the split it stems from; the driver sets it for routed tickets */
     yk_candidate candidate; /* the driver sets `bytes` */
     int64_t number;         /* in its stage, in order of arrival */
+    int place;              /* where it last started */
+    bool returned;
     size_t room;
     size_t shortfall; /* the driver sets it: what it wanted beyond its room, and had to wait for */
     struct yk_ticket *next;
@@ -73,6 +82,7 @@ typedef struct yk_stage_state {
 struct yk_stage {
     yk_stage_shape shape;
     yk_stage_state state;
+    uint64_t places; /* where its tickets may start; the driver changes it at any time */
     yk_flow *flow;
     yk_stage *next;
 };
@@ -81,18 +91,21 @@ struct yk_stage {
 struct yk_flow {
     yk_stage *stages;
     int open_stages;
-    int64_t holding; /* tickets between start and retire */
+    int64_t holding;  /* tickets between start and retire */
+    int64_t returned; /* tickets that wait to start again */
     bool stopped;
     size_t shortfall; /* the greatest of its tickets', in this round or an earlier one */
     yk_flow *next;
 };
 
-/* The driver sets the first two fields and zeroes the rest. */
+/* The driver sets the first three fields and zeroes the rest. */
 typedef struct yk_schedule {
     const yk_policy *policy;
     int lanes;
-    int running;     /* tickets that occupy a lane */
-    int64_t holding; /* tickets that hold a room, parked ones included */
+    uint64_t newcomers; /* places that get their first ticket before others take what they could */
+    int running;        /* tickets that occupy a CPU lane */
+    int64_t away;       /* tickets on devices */
+    int64_t holding;    /* tickets that hold a room, parked ones included */
     size_t in_rooms;
     uint64_t arrivals;
     yk_ticket *starved; /* was refused room for now; while it is ready, nothing overtakes it */
@@ -101,8 +114,9 @@ typedef struct yk_schedule {
 
 typedef enum yk_verdict {
     YK_ADMIT,
-    YK_DEFER, /* until another ticket retires */
-    YK_REFUSE /* it cannot fit even alone */
+    YK_OVERDRAW, /* admit it, though it does not fit: those that hold the budget wait for it */
+    YK_DEFER,    /* until another ticket retires */
+    YK_REFUSE    /* it cannot fit even alone */
 } yk_verdict;
 
 /* ---- Rounds ---- */
@@ -136,13 +150,26 @@ void yk_schedule_push(yk_schedule *schedule, yk_ticket *ticket);
 yk_ticket *yk_schedule_pick(const yk_schedule *schedule, const yk_lane_view *lane,
                             const yk_flow *only);
 
+/* The ready ticket that comes right after a started one, and so may join its bite; or NULL. */
+yk_ticket *yk_schedule_follower(const yk_schedule *schedule, const yk_ticket *ticket);
+
+/* The most tickets that a bite should have, so that there are some for every lane of a device and
+ * as many for the CPU. */
+int64_t yk_stage_fair_share(const yk_stage *stage, int lanes_per_device);
+
 /* ---- Admission ---- */
 
 /* Judges a picked ticket that needs `room` bytes when the budget has `available`. */
 yk_verdict yk_schedule_admit(yk_schedule *schedule, yk_ticket *ticket, size_t room,
                              size_t available);
 
-void yk_schedule_start(yk_schedule *schedule, yk_ticket *ticket, size_t room);
+void yk_schedule_start(yk_schedule *schedule, yk_ticket *ticket, size_t room, int place);
+
+/* A ticket is back from its device, with an outcome. */
+void yk_schedule_land(yk_schedule *schedule);
+
+/* A stateless ticket's device could not run it. It has given back its room. */
+void yk_schedule_return(yk_schedule *schedule, yk_ticket *ticket);
 
 /* ---- Commit ---- */
 

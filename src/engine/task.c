@@ -75,16 +75,22 @@ static yk_status check_owner(const yk_task *task, const yk_block *block)
     return YK_FAIL(YK_EINVAL, "a block belongs to another runtime; use one runtime for both");
 }
 
-yk_status yk_task_plan(yk_task *task)
+yk_status yk_task_plan(yk_task *task, yk_device_kind kind, bool leads)
 {
     const yk_operator *op = &yk_node_of(task)->op;
+    while (task->request.input_count > task->routed) /* the companions of an earlier plan */
+        yk_block_release(task->inputs[--task->request.input_count]);
+    task->variant = yk_node_variant(yk_node_of(task), kind);
+    task->kind = kind;
+    task->leads = leads;
     yk_needs needs = {.scratch_bytes = op->scratch_bytes, .output_bytes = op->output_bytes};
     if (op->plan)
         op->plan(op->context, task, &needs);
-    task->planned = true;
     task->last_use = needs.last_use;
     task->request.inputs = task->inputs;
-    task->request.scratch_bytes = needs.scratch_bytes;
+    task->request.loads_later = kind != YK_DEVICE_CPU;
+    task->request.scratch_bytes =
+        yk_size_add(needs.scratch_bytes, leads ? task->variant->bite_scratch_bytes : 0);
     task->request.output_bytes = needs.output_bytes;
     for (int i = 0; i < YK_MAX_COMPANIONS; i++) {
         task->inputs[task->routed + i] = NULL;
@@ -147,13 +153,19 @@ yk_block *yk_task_input(const yk_task *task, int index)
 const void *yk_task_input_data(const yk_task *task, int index)
 {
     const yk_block *block = yk_task_input(task, index);
-    return block && task->room.memory ? yk_block_data(block) : NULL;
+    if (!block || !task->room.memory)
+        return NULL;
+    return task->request.loads_later ? yk_block_data_if_loaded(block) : yk_block_data(block);
+}
+
+yk_block *yk_task_side(const yk_task *task, int index)
+{
+    return index >= 0 && index < YK_MAX_SIDES ? yk_node_of(task)->sides[index] : NULL;
 }
 
 const void *yk_task_side_data(const yk_task *task, int index)
 {
-    const yk_block *side =
-        index >= 0 && index < YK_MAX_SIDES ? yk_node_of(task)->sides[index] : NULL;
+    const yk_block *side = yk_task_side(task, index);
     return side ? yk_block_data(side) : NULL;
 }
 
@@ -162,10 +174,20 @@ void *yk_task_scratch(const yk_task *task)
     return task->room.scratch;
 }
 
-static yk_status prepare_output(yk_task *task, int port)
+/* A bite's outputs all come out of its first task's room. */
+static yk_task *payer_of(yk_task *task)
+{
+    return task->lead ? task->lead : task;
+}
+
+yk_status yk_task_prepare_output(yk_task *task, int port, size_t bytes)
 {
     if (port < 0 || port >= yk_node_of(task)->op.outputs)
         return YK_FAIL(YK_EINVAL, "there is no output port %d to emit on", port);
+    if (bytes > payer_of(task)->allowance)
+        return YK_FAIL(YK_EINVAL,
+                       "it emits %zu bytes after %zu, but declared %zu; raise `output_bytes`",
+                       bytes, task->emitted_bytes, task->request.output_bytes);
     if (task->output_count < task->output_capacity)
         return YK_OK;
     const size_t capacity = 2 * (size_t)task->output_capacity + 4;
@@ -178,18 +200,20 @@ static yk_status prepare_output(yk_task *task, int port)
     return YK_OK;
 }
 
+void yk_task_add_output(yk_task *task, yk_output output, size_t bytes)
+{
+    task->emitted_bytes += bytes;
+    payer_of(task)->allowance -= bytes;
+    task->outputs[task->output_count++] = output;
+}
+
 yk_status yk_task_emit(yk_task *task, int port, const yk_block_info *info, void **data)
 {
-    YK_TRY(prepare_output(task, port));
-    if (info->bytes > task->request.output_bytes - task->emitted_bytes)
-        return YK_FAIL(YK_EINVAL,
-                       "it emits %zu bytes after %zu, but declared %zu; raise `output_bytes`",
-                       info->bytes, task->emitted_bytes, task->request.output_bytes);
+    YK_TRY(yk_task_prepare_output(task, port, info->bytes));
     yk_block *block;
-    YK_TRY(yk_room_create_block(&task->room, info, &block, data));
-    task->emitted_bytes += info->bytes;
-    task->outputs[task->output_count++] =
-        (yk_output){.block = block, .port = port, .made_here = true};
+    YK_TRY(yk_room_create_block(&payer_of(task)->room, info, &block, data));
+    yk_task_add_output(task, (yk_output){.block = block, .port = port, .made_here = true},
+                       info->bytes);
     return YK_OK;
 }
 
@@ -198,9 +222,8 @@ yk_status yk_task_forward(yk_task *task, int port, yk_block *block)
     if (!block)
         return YK_FAIL(YK_EINVAL, "there is no block to forward");
     YK_TRY(check_owner(task, block));
-    YK_TRY(prepare_output(task, port));
-    task->outputs[task->output_count++] =
-        (yk_output){.block = yk_block_retain(block), .port = port};
+    YK_TRY(yk_task_prepare_output(task, port, 0));
+    yk_task_add_output(task, (yk_output){.block = yk_block_retain(block), .port = port}, 0);
     return YK_OK;
 }
 

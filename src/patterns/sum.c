@@ -5,6 +5,7 @@
 #include "yoke/graph.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 _Static_assert(YK_TERM_INPUTS <= YK_MAX_COMPANIONS && YK_SUM_SIDES <= YK_MAX_SIDES,
                "a task must be able to hold a term's blocks");
@@ -13,7 +14,8 @@ static void plan_term(void *context, const yk_task *task, yk_needs *needs)
 {
     const yk_sum *sum = context;
     yk_term term = {0};
-    sum->describe(sum->context, yk_task_index(task), &term);
+    const bool own = yk_task_device(task) != YK_DEVICE_CPU && sum->device.describe;
+    (own ? sum->device.describe : sum->describe)(sum->context, yk_task_index(task), &term);
     for (int i = 0; i < YK_TERM_INPUTS; i++)
         needs->companions[i] = term.inputs[i];
     needs->last_use = term.last_use;
@@ -25,6 +27,12 @@ static yk_status map_term(void *context, yk_task *task)
 {
     const yk_sum *sum = context;
     return sum->map(sum->context, task, yk_task_index(task));
+}
+
+static yk_status map_on_device(void *context, yk_task *task)
+{
+    const yk_sum *sum = context;
+    return sum->device.map(sum->context, task, yk_task_index(task));
 }
 
 static yk_status merge_term(void *context, yk_task *task)
@@ -42,11 +50,15 @@ static yk_status add_terms_node(yk_graph *graph, yk_sum *sum, yk_node **node)
         return YK_FAIL(YK_EINVAL, "%s: a sum needs `describe`, `map` and `merge`", sum->name);
     if ((size_t)sum->merge_mode >= YK_COUNT(commit_modes))
         return YK_FAIL(YK_EINVAL, "%s: its merge mode is unknown", sum->name);
+    yk_variant device =
+        *YK_DEVICE_VARIANT(.run = map_on_device, .bite_bytes = sum->device.bite_bytes,
+                           .bite_scratch_bytes = sum->device.bite_scratch_bytes);
+    memcpy((void *)device.programs, (void *)sum->device.programs, sizeof device.programs);
     const yk_operator terms = {
         .size = sizeof terms,
         .name = sum->name,
         .context = sum,
-        .variants = {YK_CPU_VARIANT(.run = map_term)},
+        .variants = {YK_CPU_VARIANT(.run = map_term), sum->device.map ? &device : NULL},
         .outputs = 1,
         .plan = plan_term,
         .commit = merge_term,

@@ -13,9 +13,12 @@ typedef struct yk_candidate {
     size_t bytes;     /* of the blocks routed to it */
 } yk_candidate;
 
+#define YK_PLACE_CPU 0
+
 /* What it knows of the lane that is asking. */
 typedef struct yk_lane_view {
     yk_device_kind device;
+    int place; /* YK_PLACE_CPU, or its device's number from 1 */
 } yk_lane_view;
 
 typedef struct yk_policy {

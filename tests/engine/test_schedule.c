@@ -32,6 +32,7 @@ static void build(chain *c, int lanes, int stages, int64_t splits)
     c->flow.stages = c->stages;
     for (int i = 0; i < stages; i++) {
         c->consumers[i] = c->stages[i].next = i + 1 < stages ? &c->stages[i + 1] : NULL;
+        c->stages[i].places = yk_place_bit(YK_PLACE_CPU);
         c->stages[i].shape = (yk_stage_shape){.queues = c->queues[i],
                                               .queue_count = 1,
                                               .source = i == 0,
@@ -74,7 +75,7 @@ static yk_ticket *start(chain *c, size_t room)
     if (!ticket ||
         yk_schedule_admit(&c->schedule, ticket, room, BUDGET - c->schedule.in_rooms) != YK_ADMIT)
         return NULL;
-    yk_schedule_start(&c->schedule, ticket, room);
+    yk_schedule_start(&c->schedule, ticket, room, YK_PLACE_CPU);
     push_due(c);
     return ticket;
 }

@@ -1,0 +1,265 @@
+/* Which devices a runtime has, and what each of them can still be given. */
+#include "engine/engine.h"
+
+#include "base/thread.h"
+#include "base/util.h"
+#include "device/depot.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static yk_status enlist(yk_runtime *runtime)
+{
+    yk_crew *crew = &runtime->crew;
+    crew->members = yk_calloc((size_t)crew->choice.count, sizeof *crew->members);
+    if (!crew->members)
+        return YK_ENOMEM;
+    for (; crew->count < crew->choice.count; crew->count++) {
+        yk_member *member = &crew->members[crew->count];
+        *member = (yk_member){
+            .runtime = runtime, .card = crew->choice.cards[crew->count], .place = crew->count + 1};
+        pthread_cond_init(&member->wake, NULL);
+        if (!yk_thread_start(&member->thread, yk_member_work, member)) {
+            pthread_cond_destroy(&member->wake);
+            return YK_FAIL(YK_ENOMEM, "could not start a thread for %s", member->card->info.name);
+        }
+        if (crew->named)
+            runtime->schedule.newcomers |= yk_place_bit(member->place);
+    }
+    return YK_OK;
+}
+
+yk_status yk_crew_init(yk_runtime *runtime)
+{
+    yk_crew *crew = &runtime->crew;
+    crew->named = runtime->options.devices != NULL;
+    crew->choice.cpu = true;
+    if (!crew->named)
+        return YK_OK;
+    crew->scouting = YK_SCOUT_DONE;
+    YK_TRY(yk_choose_devices(runtime->options.devices, &crew->choice));
+    yk_lanes_lock(&runtime->lanes);
+    const yk_status status = enlist(runtime);
+    yk_lanes_unlock(&runtime->lanes);
+    return status;
+}
+
+static void point_out_unusable(yk_runtime *runtime, const yk_device_list *list)
+{
+    const yk_device_info *info;
+    for (int i = 0; list && (info = yk_device_list_at(list, i)); i++) {
+        if (info->gpu && info->problem && !info->same_as)
+            yk_runtime_say(runtime, YK_NOTE, "%s is not used: %s", info->name, info->problem);
+    }
+}
+
+static void *scout(void *argument)
+{
+    yk_runtime *runtime = argument;
+    yk_crew *crew = &runtime->crew;
+    yk_choice found;
+    const bool looked = yk_choose_devices(NULL, &found) == YK_OK;
+    if (looked)
+        point_out_unusable(runtime, found.list);
+    yk_lanes_lock(&runtime->lanes);
+    if (looked)
+        crew->choice = found;
+    if (looked && !crew->stopping)
+        (void)enlist(runtime); /* the work goes on with the devices there are */
+    crew->scouting = YK_SCOUT_DONE;
+    yk_dispatch_reconsider(runtime);
+    yk_lanes_unlock(&runtime->lanes);
+    return NULL;
+}
+
+void yk_crew_scout(yk_runtime *runtime)
+{
+    yk_crew *crew = &runtime->crew;
+    if (crew->scouting != YK_SCOUT_WAITS)
+        return;
+    crew->has_scout = yk_may_have_gpu() && yk_thread_start(&crew->scout, scout, runtime);
+    crew->scouting = crew->has_scout ? YK_SCOUT_LOOKS : YK_SCOUT_DONE;
+}
+
+void yk_crew_destroy(yk_runtime *runtime)
+{
+    yk_crew *crew = &runtime->crew;
+    yk_lanes_lock(&runtime->lanes);
+    crew->stopping = true;
+    for (int i = 0; i < crew->count; i++)
+        pthread_cond_broadcast(&crew->members[i].wake);
+    yk_lanes_unlock(&runtime->lanes);
+    if (crew->has_scout)
+        pthread_join(crew->scout, NULL);
+    for (int i = 0; i < crew->count; i++)
+        pthread_join(crew->members[i].thread, NULL);
+    for (yk_member *member = crew->members; member < crew->members + crew->count; member++) {
+        yk_device_close(member->device);
+        for (yk_readiness *known = member->programs, *next; known; known = next) {
+            next = known->next;
+            free(known);
+        }
+        pthread_cond_destroy(&member->wake);
+        free(member->trouble);
+    }
+    free(crew->members);
+    yk_device_list_destroy(crew->choice.list);
+}
+
+static const yk_readiness *readiness_of(const yk_member *member, const yk_program *program)
+{
+    const yk_readiness *known = member->programs;
+    while (known && known->program != program)
+        known = known->next;
+    return known;
+}
+
+const yk_program *yk_member_unprepared(const yk_member *member, const yk_node *node)
+{
+    const yk_variant *variant = yk_node_variant(node, member->card->info.kind);
+    for (int i = 0; i < YK_MAX_PROGRAMS; i++) {
+        if (variant->programs[i] && !readiness_of(member, variant->programs[i]))
+            return variant->programs[i];
+    }
+    return NULL;
+}
+
+static bool can_run(const yk_member *member, const yk_node *node)
+{
+    const yk_variant *variant = yk_node_variant(node, member->card->info.kind);
+    if (!variant || member->gone || node->too_large_for & yk_place_bit(member->place))
+        return false;
+    for (int i = 0; i < YK_MAX_PROGRAMS; i++) {
+        const yk_readiness *known = readiness_of(member, variant->programs[i]);
+        if (known && known->failed)
+            return false;
+    }
+    return true;
+}
+
+/* Leaving the CPU out keeps from it only what a named device has a variant for. */
+uint64_t yk_crew_places(const yk_crew *crew, const yk_node *node)
+{
+    uint64_t places = 0;
+    bool meant_for_devices = false;
+    for (const yk_member *member = crew->members; member < crew->members + crew->count; member++) {
+        meant_for_devices |= yk_node_variant(node, member->card->info.kind) != NULL;
+        places |= can_run(member, node) ? yk_place_bit(member->place) : 0;
+    }
+    const bool cpu =
+        yk_node_variant(node, YK_DEVICE_CPU) && (crew->choice.cpu || !meant_for_devices);
+    return places | (cpu ? yk_place_bit(YK_PLACE_CPU) : 0);
+}
+
+yk_status yk_crew_explain(const yk_crew *crew, const yk_node *node)
+{
+    const char *advice =
+        yk_node_variant(node, YK_DEVICE_CPU) ? "; with cpu in --devices it would run there" : "";
+    for (const yk_member *member = crew->members; member < crew->members + crew->count; member++) {
+        if (member->trouble && yk_node_variant(node, member->card->info.kind))
+            return YK_FAIL(member->lacked_room ? YK_EBUDGET : YK_EDEVICE,
+                           "%s: %s. No other device can run %s%s", member->card->info.name,
+                           member->trouble, node->op.name, advice);
+    }
+    return YK_FAIL(YK_EINVAL,
+                   "%s has no variant for the devices in use; 'yoke devices' lists those there are",
+                   node->op.name);
+}
+
+static bool has_stand_in(const yk_member *member)
+{
+    const yk_crew *crew = &member->runtime->crew;
+    bool found = crew->choice.cpu;
+    for (int i = 0; i < crew->count; i++)
+        found |= &crew->members[i] != member && !crew->members[i].warned;
+    return found;
+}
+
+/* The owner's callback may ask the runtime for something, so it runs without the lock. */
+void yk_member_report(yk_member *member, bool lacked_room)
+{
+    yk_runtime *runtime = member->runtime;
+    if (member->gone)
+        return;
+    free(member->trouble);
+    member->trouble = strdup(yk_error_message());
+    member->lacked_room = lacked_room;
+    const bool warns = !member->warned && has_stand_in(member);
+    member->warned = true;
+    if (!warns)
+        return;
+    const yk_error_text cause = yk_error_save();
+    yk_lanes_unlock(&runtime->lanes);
+    yk_runtime_say(runtime, YK_WARNING, "%s: %s. Its work goes to the other devices",
+                   member->card->info.name, cause.text);
+    yk_lanes_lock(&runtime->lanes);
+    yk_error_set("%s", cause.text);
+}
+
+void yk_member_give_up(yk_member *member)
+{
+    yk_member_report(member, false);
+    member->gone = true;
+    yk_dispatch_reconsider(member->runtime);
+}
+
+void yk_member_await(yk_member *member)
+{
+    while (!member->device && !member->gone)
+        pthread_cond_wait(&member->wake, &member->runtime->lanes.lock);
+}
+
+void yk_crew_wake(yk_runtime *runtime)
+{
+    const yk_crew *crew = &runtime->crew;
+    for (yk_member *member = crew->members; member < crew->members + crew->count; member++) {
+        const yk_lane_view lane = yk_member_lane(member);
+        if (member->idle > 0 && yk_schedule_pick(&runtime->schedule, &lane, NULL))
+            pthread_cond_signal(&member->wake);
+    }
+}
+
+bool yk_runtime_uses_cpu(const yk_runtime *runtime)
+{
+    return !runtime->crew.named || runtime->crew.choice.cpu;
+}
+
+int yk_runtime_named_devices(const yk_runtime *runtime)
+{
+    return runtime->crew.named ? runtime->crew.count : 0;
+}
+
+static void describe_member(const yk_member *member, yk_device_stats *stats)
+{
+    stats->name = member->card->info.name;
+    stats->tasks = member->tasks;
+    stats->failed = member->warned;
+    if (!member->device)
+        return;
+    stats->bytes_sent = member->device->bytes_sent;
+    stats->bytes_received = member->device->bytes_received;
+    stats->memory = yk_depot_quota(member->device);
+    stats->peak_memory = yk_depot_peak(member->device);
+}
+
+bool yk_runtime_read_device(yk_runtime *runtime, int index, yk_device_stats *stats)
+{
+    const yk_crew *crew = &runtime->crew;
+    yk_device_stats all = {.size = stats->size, .name = "cpu"};
+    const int member = index - yk_runtime_uses_cpu(runtime);
+    yk_lanes_lock(&runtime->lanes);
+    const bool exists = index >= 0 && member < crew->count;
+    if (exists && member >= 0) {
+        describe_member(&crew->members[member], &all);
+    } else {
+        all.memory = yk_memory_limit(runtime->memory);
+        all.peak_memory = yk_memory_read_totals(runtime->memory).peak;
+        all.tasks = runtime->committed;
+        for (int i = 0; i < crew->count; i++)
+            all.tasks -= crew->members[i].tasks;
+    }
+    yk_lanes_unlock(&runtime->lanes);
+    if (exists)
+        memcpy(stats, &all, all.size < sizeof all ? all.size : sizeof all);
+    return exists;
+}

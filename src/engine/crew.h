@@ -1,0 +1,91 @@
+/* A runtime's devices. Each has a thread per stream, which sleeps while its work runs. All of this
+ * is guarded by the lanes' lock. */
+#ifndef YK_ENGINE_CREW_H
+#define YK_ENGINE_CREW_H
+
+#include "device/choice.h"
+#include "device/device.h"
+#include "policy/policy.h"
+
+/* What became of a program on a device. */
+typedef struct yk_readiness {
+    const yk_program *program;
+    bool failed;
+    struct yk_readiness *next;
+} yk_readiness;
+
+typedef struct yk_member {
+    yk_runtime *runtime;
+    const yk_card *card;
+    int place;         /* its bit in a set of places; the CPU is 0 */
+    yk_device *device; /* NULL until its first thread has opened it */
+    yk_readiness *programs;
+    bool preparing; /* one of its threads is building a program */
+    bool gone;      /* it takes no more tasks */
+    bool warned;
+    char *trouble;    /* its latest, for when nothing else can run an operator; or NULL */
+    bool lacked_room; /* that was a lack of memory */
+    int64_t tasks;
+
+    int idle; /* threads waiting for `wake` */
+    pthread_cond_t wake;
+    pthread_t thread; /* the first, which starts and ends the others */
+} yk_member;
+
+static inline yk_lane_view yk_member_lane(const yk_member *member)
+{
+    return (yk_lane_view){.device = member->card->info.kind, .place = member->place};
+}
+
+typedef enum yk_scouting {
+    YK_SCOUT_WAITS, /* for work that would outlast a GPU's start-up */
+    YK_SCOUT_LOOKS,
+    YK_SCOUT_DONE /* or never wanted, since the devices were named */
+} yk_scouting;
+
+typedef struct yk_crew {
+    yk_choice choice;
+    bool named;
+    int count;
+    yk_member *members; /* as many as `choice` has cards */
+    bool stopping;
+
+    yk_scouting scouting;
+    double seconds; /* of finished rounds that a device could have shared */
+    bool has_scout;
+    pthread_t scout;
+} yk_crew;
+
+/* Without the lock. Named devices are found now, and opened in the background. */
+yk_status yk_crew_init(yk_runtime *runtime);
+void yk_crew_destroy(yk_runtime *runtime);
+
+/* Starts looking for GPUs, in the background, if that is still to be done. */
+void yk_crew_scout(yk_runtime *runtime);
+
+/* One of the node's programs that is yet to be tried on the device, or NULL. */
+const yk_program *yk_member_unprepared(const yk_member *member, const yk_node *node);
+
+/* Where the node's tasks can run now. */
+uint64_t yk_crew_places(const yk_crew *crew, const yk_node *node);
+
+/* Sets this thread's message to why they can run nowhere. */
+yk_status yk_crew_explain(const yk_crew *crew, const yk_node *node);
+
+/* Notes this thread's message as the device's trouble, and warns of the first. It may let go of the
+ * lock for a while. */
+void yk_member_report(yk_member *member, bool lacked_room);
+
+/* The same, and gives the device up. */
+void yk_member_give_up(yk_member *member);
+
+/* Lets go of the lock until the device is open or gone. */
+void yk_member_await(yk_member *member);
+
+/* Wakes the threads that have a task to take. */
+void yk_crew_wake(yk_runtime *runtime);
+
+/* drive.c: a device's first thread, which opens it and starts the others. */
+void *yk_member_work(void *member);
+
+#endif

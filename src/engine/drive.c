@@ -1,0 +1,241 @@
+/* A device's threads: each takes a bite of tasks, runs it on its stream, and hands it back if the
+ * device fails. They hold the lanes' lock except while they work or sleep. */
+#include "engine/engine.h"
+
+#include "base/thread.h"
+#include "base/util.h"
+#include "device/depot.h"
+#include "device/program.h"
+
+enum {
+    BITE_TASKS = 4096,
+    BITE_QUOTA_SHARE = 8, /* a bite's inputs leave room for its other buffers, and for the cache */
+    BITE_BUDGET_SHARE = 2 /* all bites together leave the CPU's lanes room */
+};
+
+typedef struct bite {
+    yk_task *first;
+    yk_task *last;
+    int64_t tasks;
+    size_t input_bytes;
+    size_t room;
+} bite;
+
+/* Consecutive tasks often work on parts of one block. */
+static size_t new_input_bytes(const yk_task *task, const yk_task *before)
+{
+    size_t bytes = 0;
+    for (int i = 0; i < task->request.input_count; i++) {
+        if (task->inputs[i] && (!before || yk_task_input(before, i) != task->inputs[i]))
+            bytes += yk_block_describe(task->inputs[i])->bytes;
+    }
+    return bytes;
+}
+
+static void add_to_bite(bite *b, yk_task *task)
+{
+    b->input_bytes += new_input_bytes(task, b->last);
+    b->room += task->room.size;
+    b->tasks++;
+    *(b->last ? &b->last->next : &b->first) = task;
+    b->last = task;
+    task->lead = b->first;
+}
+
+static bool has_space(const yk_member *member, const bite *b, const yk_task *task)
+{
+    yk_runtime *runtime = member->runtime;
+    const size_t bytes = new_input_bytes(task, b->last);
+    const size_t budget = yk_memory_limit(runtime->memory) / BITE_BUDGET_SHARE /
+                          (size_t)(runtime->crew.count * YK_DEVICE_STREAMS);
+    return b->room + yk_room_measure(runtime->memory, &task->request) <= budget &&
+           (bytes == 0 ||
+            (b->input_bytes + bytes <= task->variant->bite_bytes &&
+             b->input_bytes + bytes <= yk_depot_quota(member->device) / BITE_QUOTA_SHARE));
+}
+
+static void extend(const yk_member *member, bite *b, int64_t most)
+{
+    yk_runtime *runtime = member->runtime;
+    const yk_lane_view lane = yk_member_lane(member);
+    while (b->tasks < most) {
+        yk_task *task = (yk_task *)yk_schedule_follower(&runtime->schedule, &b->last->ticket);
+        if (!task || !yk_dispatch_plan(task, lane.device, false) || !has_space(member, b, task) ||
+            yk_dispatch_start(runtime, task, &lane) != YK_ADMIT)
+            return;
+        add_to_bite(b, task);
+    }
+}
+
+/* The device takes no more of the node's tasks, for which it lacks memory. */
+static void withdraw(yk_member *member, yk_node *node)
+{
+    node->too_large_for |= yk_place_bit(member->place);
+    yk_member_report(member, true);
+    yk_dispatch_reconsider(member->runtime);
+}
+
+static void hand_back(yk_member *member, yk_task *first, bool lacked_room)
+{
+    yk_runtime *runtime = member->runtime;
+    if (lacked_room)
+        withdraw(member, yk_node_of(first));
+    else
+        yk_member_give_up(member);
+    for (yk_task *task = first, *next; task; task = next) {
+        next = task->next;
+        yk_task_rewind(task);
+        yk_schedule_return(&runtime->schedule, &task->ticket);
+    }
+    yk_dispatch_reconsider(runtime); /* which may be the end of a graph that has failed */
+}
+
+static void see_through(yk_member *member, yk_stream *stream, yk_task *first)
+{
+    yk_runtime *runtime = member->runtime;
+    yk_dispatch_share(runtime);
+    yk_lanes_unlock(&runtime->lanes);
+    yk_task_run_on(stream, first);
+    const bool lacked_room = yk_stream_lacked_room(stream) && !member->device->lost;
+    yk_lanes_lock(&runtime->lanes);
+    if (first->status == YK_EDEVICE && yk_node_of(first)->op.copies == 0) {
+        hand_back(member, first, lacked_room);
+        return;
+    }
+    if (first->status == YK_EDEVICE) {
+        const yk_error_text cause = yk_error_save();
+        if (!lacked_room)
+            yk_member_give_up(member);
+        yk_error_set("%s: %s: %s (a stateful task cannot run again)", yk_node_of(first)->op.name,
+                     member->card->info.name, cause.text);
+    }
+    if (first->status != YK_OK)
+        yk_dispatch_note_failure(first);
+    for (yk_task *task = first, *next; task; task = next) {
+        next = task->next;
+        task->next = NULL;
+        yk_schedule_land(&runtime->schedule);
+        yk_dispatch_conclude(runtime, task);
+    }
+}
+
+/* No task waits for this, unless the device is the only one that may run it. */
+static void prepare(yk_member *member, yk_stream *stream, const yk_program *program)
+{
+    yk_runtime *runtime = member->runtime;
+    member->preparing = true;
+    yk_lanes_unlock(&runtime->lanes);
+    yk_readiness *known = yk_calloc(1, sizeof *known);
+    const bool failed = !known || yk_program_prepare(stream, program) != YK_OK;
+    const bool lacked_room = yk_stream_lacked_room(stream);
+    yk_lanes_lock(&runtime->lanes);
+    if (!known || member->device->lost)
+        yk_member_give_up(member);
+    else if (failed)
+        yk_member_report(member, lacked_room);
+    if (known) {
+        *known = (yk_readiness){.program = program, .failed = failed, .next = member->programs};
+        member->programs = known;
+    }
+    member->preparing = false;
+    yk_dispatch_reconsider(runtime);
+}
+
+/* False if nothing could be done. */
+static bool step(yk_member *member, yk_stream *stream)
+{
+    yk_runtime *runtime = member->runtime;
+    const yk_lane_view lane = yk_member_lane(member);
+    yk_task *task = (yk_task *)yk_schedule_pick(&runtime->schedule, &lane, NULL);
+    if (!task)
+        return false;
+    const yk_program *program = yk_member_unprepared(member, yk_node_of(task));
+    if (program && member->preparing)
+        return false;
+    if (program) {
+        prepare(member, stream, program);
+        return true;
+    }
+    const int64_t share = yk_stage_fair_share(task->ticket.stage, YK_DEVICE_STREAMS);
+    if (!yk_dispatch_plan(task, lane.device, true))
+        return true;
+    const yk_verdict verdict = yk_dispatch_start(runtime, task, &lane);
+    if (verdict == YK_REFUSE)
+        withdraw(member, yk_node_of(task));
+    if (verdict != YK_ADMIT)
+        return verdict != YK_DEFER;
+    bite b = {0};
+    add_to_bite(&b, task);
+    extend(member, &b, task->variant->bite_bytes ? yk_min(share, BITE_TASKS) : 1);
+    see_through(member, stream, task);
+    return true;
+}
+
+typedef struct driver {
+    yk_member *member;
+    yk_stream *stream;
+    pthread_t thread;
+} driver;
+
+static void *drive(void *argument)
+{
+    const driver *d = argument;
+    yk_member *member = d->member;
+    yk_runtime *runtime = member->runtime;
+    bool has_worked = false;
+    yk_lanes_lock(&runtime->lanes);
+    while (!member->gone && !runtime->crew.stopping) {
+        if (step(member, d->stream)) {
+            has_worked = true;
+            continue;
+        }
+        if (has_worked)
+            yk_dispatch_share(runtime);
+        has_worked = false;
+        member->idle++;
+        pthread_cond_wait(&member->wake, &runtime->lanes.lock);
+        member->idle--;
+    }
+    pthread_cond_broadcast(&member->wake);
+    yk_dispatch_share(runtime);
+    yk_lanes_unlock(&runtime->lanes);
+    return NULL;
+}
+
+static yk_status open_device(const yk_member *member, yk_device **device, driver *drivers)
+{
+    const yk_runtime *runtime = member->runtime;
+    YK_TRY(yk_device_open(member->card, runtime->memory, runtime->options.device_memory, device));
+    for (int i = 0; i < YK_DEVICE_STREAMS; i++)
+        YK_TRY(yk_stream_open(*device, &drivers[i].stream));
+    return yk_float64_probe(drivers[0].stream);
+}
+
+/* Streams are closed together, since each may follow another for as long as it works. */
+void *yk_member_work(void *argument)
+{
+    yk_member *member = argument;
+    pthread_setname_np(pthread_self(), "yoke-device");
+    driver drivers[YK_DEVICE_STREAMS];
+    for (int i = 0; i < YK_DEVICE_STREAMS; i++)
+        drivers[i] = (driver){.member = member};
+    yk_device *device = NULL;
+    const yk_status status = open_device(member, &device, drivers);
+    yk_lanes_lock(&member->runtime->lanes);
+    if (status != YK_OK)
+        yk_member_give_up(member);
+    member->device = device;
+    pthread_cond_broadcast(&member->wake);
+    yk_lanes_unlock(&member->runtime->lanes);
+
+    int started = 1;
+    while (started < YK_DEVICE_STREAMS &&
+           yk_thread_start(&drivers[started].thread, drive, &drivers[started]))
+        started++;
+    drive(&drivers[0]);
+    for (int i = 1; i < started; i++)
+        pthread_join(drivers[i].thread, NULL);
+    for (int i = 0; i < YK_DEVICE_STREAMS; i++)
+        yk_stream_close(drivers[i].stream);
+    return NULL;
+}
