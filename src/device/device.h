@@ -33,6 +33,12 @@ yk_status yk_device_open(const yk_card *card, yk_memory *memory, size_t quota, y
 /* Its streams must have been closed. NULL is ignored. */
 void yk_device_close(yk_device *device);
 
+/* Whether an entry in a variant's `programs`, which may be NULL, is to be built for the device. */
+static inline bool yk_device_needs(const yk_device *device, const yk_program *program)
+{
+    return program && (!program->float64 || device->traits.float64);
+}
+
 /* Marks the device lost, with this thread's message as the cause. Gives YK_EDEVICE. */
 yk_status yk_device_lose(yk_device *device);
 

@@ -118,8 +118,9 @@ const yk_program *yk_member_unprepared(const yk_member *member, const yk_node *n
 {
     const yk_variant *variant = yk_node_variant(node, member->card->info.kind);
     for (int i = 0; i < YK_MAX_PROGRAMS; i++) {
-        if (variant->programs[i] && !readiness_of(member, variant->programs[i]))
-            return variant->programs[i];
+        const yk_program *program = variant->programs[i];
+        if (yk_device_needs(member->device, program) && !readiness_of(member, program))
+            return program;
     }
     return NULL;
 }

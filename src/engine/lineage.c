@@ -71,7 +71,7 @@ static yk_status run_beside(yk_device *device, yk_task *task)
     YK_TRY(yk_stream_open_extra(device, &stream));
     task->status = YK_OK;
     for (int i = 0; i < YK_MAX_PROGRAMS && task->status == YK_OK; i++) {
-        if (task->variant->programs[i])
+        if (yk_device_needs(device, task->variant->programs[i]))
             task->status = yk_program_prepare(stream, task->variant->programs[i]);
     }
     task->lead = task;
