@@ -72,7 +72,7 @@ static yk_status compare_case(const cases *all, int i)
 }
 
 /* A few cases at a time, to suit the smallest quota. */
-static yk_status run_cases(yk_stream *stream, const yk_program *program, cases *all)
+static yk_status run_cases(yk_stream *stream, cases *all)
 {
     enum {
         STEP = 4 * THREADS
@@ -85,32 +85,28 @@ static yk_status run_cases(yk_stream *stream, const yk_program *program, cases *
     for (int i = 0; i < CASES; i += STEP) {
         YK_TRY(yk_stream_write(stream, in, &all->in[i]));
         YK_TRY(yk_stream_write(stream, integers, &all->integers[i]));
-        YK_TRY(YK_LAUNCH(stream, program, "float64_operations", yk_grid_over(STEP, THREADS),
-                         YK_SPAN(in), YK_SPAN(integers), YK_SPAN(out), YK_SPAN(truncated)));
+        YK_TRY(YK_LAUNCH(stream, &yk_float64_program, "float64_operations",
+                         yk_grid_over(STEP, THREADS), YK_SPAN(in), YK_SPAN(integers), YK_SPAN(out),
+                         YK_SPAN(truncated)));
         YK_TRY(yk_stream_read(stream, out, &all->out[i]));
         YK_TRY(yk_stream_read(stream, truncated, &all->truncated[i]));
     }
     return YK_OK;
 }
 
-yk_status yk_float64_check(yk_stream *stream, const yk_program *program)
+static yk_status check(yk_stream *stream, int depth)
 {
+    (void)depth;
     cases *all = yk_calloc(1, sizeof *all);
     if (!all)
         return YK_ENOMEM;
     for (int i = 0; i < CASES; i++)
         make_case(i, all->in[i], &all->integers[i]);
-    yk_status status = yk_stream_finish(stream, run_cases(stream, program, all));
+    yk_status status = yk_stream_finish(stream, run_cases(stream, all));
     for (int i = 0; i < CASES && status == YK_OK; i++)
         status = compare_case(all, i);
     free(all);
     return status;
-}
-
-static yk_status check(yk_stream *stream, int depth)
-{
-    (void)depth;
-    return yk_float64_check(stream, &yk_float64_program);
 }
 
 const yk_program yk_float64_program = {
