@@ -3,7 +3,7 @@
 #define YK_JOBS_KNN_BATCH_H
 
 #include "jobs/knn/metric.h"
-#include "jobs/knn/ranking.h"
+#include "math/ranking.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

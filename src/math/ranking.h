@@ -1,6 +1,6 @@
 /* Lists of neighbours in the order of the result: by key, and then by index. */
-#ifndef YK_JOBS_KNN_RANKING_H
-#define YK_JOBS_KNN_RANKING_H
+#ifndef YK_MATH_RANKING_H
+#define YK_MATH_RANKING_H
 
 #include <stdint.h>
 

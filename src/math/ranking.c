@@ -1,5 +1,5 @@
 /* Sorting and merging lists of neighbours. */
-#include "jobs/knn/ranking.h"
+#include "math/ranking.h"
 
 #include "base/util.h"
 
