@@ -60,6 +60,9 @@ yk_device *yk_stream_device(const yk_stream *stream);
  * of every span. Gives the first failure. */
 yk_status yk_stream_finish(yk_stream *stream, yk_status status);
 
+/* While this is set, for self-tests and tuning, transfers do not count as the device's. */
+void yk_stream_rehearse(yk_stream *stream, bool rehearsing);
+
 /* Whether a span was refused for its size since this was last asked. */
 bool yk_stream_lacked_room(yk_stream *stream);
 

@@ -71,6 +71,12 @@ const yk_device_traits *yk_stream_traits(const yk_stream *stream)
     return &stream->device->traits;
 }
 
+void yk_stream_rehearse(yk_stream *stream, bool rehearsing)
+{
+    stream->rehearsing = rehearsing;
+    stream->refused = false;
+}
+
 bool yk_stream_lacked_room(yk_stream *stream)
 {
     const bool refused = stream->refused;
@@ -149,7 +155,7 @@ yk_status yk_stream_write(yk_stream *stream, yk_span to, const void *data)
 {
     YK_TRY(check_span(stream, to));
     YK_TRY(yk_staging_write(stream, yk_span_address(to), data, to.bytes));
-    stream->device->bytes_sent += to.bytes;
+    stream->device->bytes_sent += stream->rehearsing ? 0 : to.bytes;
     return YK_OK;
 }
 
@@ -157,7 +163,7 @@ yk_status yk_stream_read(yk_stream *stream, yk_span from, void *data)
 {
     YK_TRY(check_span(stream, from));
     YK_TRY(yk_staging_read(stream, yk_span_address(from), data, from.bytes));
-    stream->device->bytes_received += from.bytes;
+    stream->device->bytes_received += stream->rehearsing ? 0 : from.bytes;
     return YK_OK;
 }
 

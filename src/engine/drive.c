@@ -4,12 +4,13 @@
 
 #include "base/thread.h"
 #include "base/util.h"
+#include "data/buffer.h"
 #include "device/depot.h"
 #include "device/program.h"
 
 enum {
     BITE_TASKS = 4096,
-    BITE_QUOTA_SHARE = 8, /* a bite's inputs leave room for its other buffers, and for the cache */
+    BITE_QUOTA_SHARE = 8, /* a bite's blocks leave room for its other buffers, and for the cache */
     BITE_BUDGET_SHARE = 2 /* all bites together leave the CPU's lanes room */
 };
 
@@ -18,6 +19,7 @@ typedef struct bite {
     yk_task *last;
     int64_t tasks;
     size_t input_bytes;
+    size_t output_bytes;
     size_t room;
 } bite;
 
@@ -35,6 +37,7 @@ static size_t new_input_bytes(const yk_task *task, const yk_task *before)
 static void add_to_bite(bite *b, yk_task *task)
 {
     b->input_bytes += new_input_bytes(task, b->last);
+    b->output_bytes += task->request.output_bytes;
     b->room += task->room.size;
     b->tasks++;
     *(b->last ? &b->last->next : &b->first) = task;
@@ -45,13 +48,14 @@ static void add_to_bite(bite *b, yk_task *task)
 static bool has_space(const yk_member *member, const bite *b, const yk_task *task)
 {
     yk_runtime *runtime = member->runtime;
-    const size_t bytes = new_input_bytes(task, b->last);
+    const size_t inputs = new_input_bytes(task, b->last);
+    const size_t more = yk_size_add(inputs, task->request.output_bytes);
+    const size_t quota = yk_depot_quota(member->device) / BITE_QUOTA_SHARE;
     const size_t budget = yk_memory_limit(runtime->memory) / BITE_BUDGET_SHARE /
                           (size_t)(runtime->crew.count * YK_DEVICE_STREAMS);
-    return b->room + yk_room_measure(runtime->memory, &task->request) <= budget &&
-           (bytes == 0 ||
-            (b->input_bytes + bytes <= task->variant->bite_bytes &&
-             b->input_bytes + bytes <= yk_depot_quota(member->device) / BITE_QUOTA_SHARE));
+    return (inputs == 0 || b->input_bytes + inputs <= task->variant->bite_bytes) &&
+           (more == 0 || b->input_bytes + b->output_bytes + more <= quota) &&
+           b->room + yk_room_measure(runtime->memory, &task->request) <= budget;
 }
 
 static void extend(const yk_member *member, bite *b, int64_t most)
@@ -126,8 +130,10 @@ static void prepare(yk_member *member, yk_stream *stream, const yk_program *prog
     member->preparing = true;
     yk_lanes_unlock(&runtime->lanes);
     yk_readiness *known = yk_calloc(1, sizeof *known);
+    yk_stream_rehearse(stream, true);
     const bool failed = !known || yk_program_prepare(stream, program) != YK_OK;
     const bool lacked_room = yk_stream_lacked_room(stream);
+    yk_stream_rehearse(stream, false);
     yk_lanes_lock(&runtime->lanes);
     if (!known || member->device->lost)
         yk_member_give_up(member);
@@ -208,7 +214,10 @@ static yk_status open_device(const yk_member *member, yk_device **device, driver
     YK_TRY(yk_device_open(member->card, runtime->memory, runtime->options.device_memory, device));
     for (int i = 0; i < YK_DEVICE_STREAMS; i++)
         YK_TRY(yk_stream_open(*device, &drivers[i].stream));
-    return yk_float64_probe(drivers[0].stream);
+    yk_stream_rehearse(drivers[0].stream, true);
+    const yk_status status = yk_float64_probe(drivers[0].stream);
+    yk_stream_rehearse(drivers[0].stream, false);
+    return status;
 }
 
 /* Streams are closed together, since each may follow another for as long as it works. */

@@ -1,12 +1,52 @@
 /* A runtime with one graph, for the engine's tests. */
 #include "rig.h"
 
+#include "device/choice.h"
+#include "support/cuda_double.h"
+
+#include <stdio.h>
+
+struct heard {
+    _Atomic int warnings;
+    char last[2048];
+};
+
+static void hear(void *context, yk_message_level level, const char *text)
+{
+    struct heard *heard = context;
+    if (level != YK_WARNING)
+        return;
+    (void)snprintf(heard->last, sizeof heard->last, "%s", text);
+    heard->warnings++;
+}
+
 rig open_rig(int threads, size_t memory)
 {
+    return open_device_rig(threads, memory, NULL, 0);
+}
+
+int64_t calls_to_list(const char *devices)
+{
+    yk_choice choice;
+    need_devices(devices);
+    cuda_double_set("CUDA_DOUBLE_FAIL", "device=0,at=0");
+    assert_ok(yk_choose_devices(devices, &choice));
+    yk_device_list_destroy(choice.list);
+    return cuda_double_count().calls;
+}
+
+rig open_device_rig(int threads, size_t memory, const char *devices, size_t quota)
+{
+    if (devices)
+        need_devices(devices);
+    rig r = {.heard = test_calloc(1, sizeof *r.heard)};
     yk_runtime_options options = YK_RUNTIME_OPTIONS;
     options.threads = threads;
     options.memory = memory;
-    rig r = {0};
+    options.devices = devices;
+    options.device_memory = quota;
+    options.on_message = hear;
+    options.context = r.heard;
     assert_ok(yk_runtime_create(&options, &r.runtime));
     assert_ok(yk_graph_create(r.runtime, &r.graph));
     return r;
@@ -16,8 +56,28 @@ void close_rig(rig r)
 {
     yk_graph_destroy(r.graph);
     yk_memory *memory = yk_runtime_memory(r.runtime);
-    assert_int_equal(yk_memory_available(memory), yk_memory_limit(memory));
+    yk_device_stats other = {.size = sizeof other};
+    if (!yk_runtime_read_device(r.runtime, yk_runtime_uses_cpu(r.runtime), &other))
+        assert_int_equal(yk_memory_available(memory), yk_memory_limit(memory));
     yk_runtime_destroy(r.runtime);
+    test_free(r.heard);
+}
+
+yk_device_stats device_stats(rig r, int index)
+{
+    yk_device_stats stats = {.size = sizeof stats};
+    assert_true(yk_runtime_read_device(r.runtime, index, &stats));
+    return stats;
+}
+
+int warnings_of(rig r)
+{
+    return r.heard->warnings;
+}
+
+const char *last_warning(rig r)
+{
+    return r.heard->last;
 }
 
 yk_runtime_stats stats_of(rig r)

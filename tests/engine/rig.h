@@ -12,14 +12,25 @@
 typedef struct rig {
     yk_runtime *runtime;
     yk_graph *graph;
+    struct heard *heard;
 } rig;
 
 rig open_rig(int threads, size_t memory);
 
-/* Asserts that the graph has left nothing claimed. */
+/* Skips the test unless the devices, which may be NULL, are there. */
+rig open_device_rig(int threads, size_t memory, const char *devices, size_t quota);
+
+/* How many calls the CUDA double gets on its first device before a runtime has chosen these. A
+ * fault among them refuses the runtime. */
+int64_t calls_to_list(const char *devices);
+
+/* Asserts that the graph has left nothing claimed, unless devices hold staging memory. */
 void close_rig(rig r);
 
 yk_runtime_stats stats_of(rig r);
+yk_device_stats device_stats(rig r, int index);
+int warnings_of(rig r);
+const char *last_warning(rig r);
 
 /* Fills in the operator's size, and makes `run` its variant unless that is NULL. */
 yk_status try_add(rig r, yk_status (*run)(void *, yk_task *), yk_operator op, yk_node **node);

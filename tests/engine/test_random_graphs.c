@@ -6,9 +6,11 @@
 #include "rig.h"
 
 #include "base/random.h"
+#include "support/cuda_double.h"
 
 #include <sched.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 
 enum {
     NODES = 7,
@@ -59,8 +61,28 @@ static int map_number(const node *n, uint64_t number, int port, uint64_t mapped[
 
 static yk_status emit(const node *n, yk_task *task, uint64_t number)
 {
-    return emit_number(task, 0, number,
-                       8 + number % ((n->feeds_batch ? BATCH_BYTES : MOST_BYTES) - 8));
+    const size_t bytes = 8 + number % ((n->feeds_batch ? BATCH_BYTES : MOST_BYTES) - 8);
+    if (!yk_task_stream(task))
+        return emit_number(task, 0, number, bytes);
+    yk_span span;
+    YK_TRY(yk_task_emit_span(task, 0, &(yk_block_info){.bytes = bytes, .key = number}, &span));
+    return yk_stream_write(yk_task_stream(task), yk_span_part(span, 0, sizeof number), &number);
+}
+
+/* A device reads it back from its own copy, which an earlier task may have left there. */
+static yk_status get_number(yk_task *task, int index, uint64_t *number)
+{
+    yk_stream *stream = yk_task_stream(task);
+    if (!stream) {
+        *number = input_number(task, index);
+        return YK_OK;
+    }
+    const int mark = yk_stream_mark(stream);
+    yk_span span;
+    YK_TRY(yk_stream_send(stream, yk_extent_of(yk_task_input(task, index)), &span));
+    YK_TRY(yk_stream_read(stream, yk_span_part(span, 0, sizeof *number), number));
+    yk_stream_release(stream, mark);
+    return yk_stream_wait(stream);
 }
 
 /* Called after the outputs were emitted, so that a retry must discard them. */
@@ -75,16 +97,20 @@ static yk_status inject_failure(node *n, const yk_task *task)
     return n->op.copies == 0 && dice < 4 && n->attempts[index]++ < dice ? YK_ERETRY : YK_OK;
 }
 
-static yk_status run_map(void *context, yk_task *task)
+static yk_status run_map(void *context, yk_task *first)
 {
     node *n = context;
-    uint64_t mapped[2];
-    const int count =
-        n->op.inputs ? map_number(n, input_number(task, 0), yk_task_input_port(task, 0), mapped)
-                     : map_number(n, (uint64_t)yk_task_index(task), 0, mapped);
-    for (int i = 0; i < count; i++)
-        YK_TRY(emit(n, task, mapped[i]));
-    return inject_failure(n, task);
+    for (yk_task *task = first; task; task = yk_task_next(task)) {
+        uint64_t number = (uint64_t)yk_task_index(task);
+        uint64_t mapped[2];
+        if (n->op.inputs)
+            YK_TRY(get_number(task, 0, &number));
+        const int count =
+            map_number(n, number, n->op.inputs ? yk_task_input_port(task, 0) : 0, mapped);
+        for (int i = 0; i < count; i++)
+            YK_TRY(emit(n, task, mapped[i]));
+    }
+    return inject_failure(n, first);
 }
 
 static yk_status run_fold(void *context, yk_task *task)
@@ -109,8 +135,11 @@ static yk_status run_batch(void *context, yk_task *task)
 {
     node *n = context;
     uint64_t total = 0;
-    for (int i = 0; i < yk_task_routed(task); i++)
-        total = fold(n->op.ordered, total, input_number(task, i));
+    for (int i = 0; i < yk_task_routed(task); i++) {
+        uint64_t number;
+        YK_TRY(get_number(task, i, &number));
+        total = fold(n->op.ordered, total, number);
+    }
     YK_TRY(emit(n, task, total));
     return inject_failure(n, task);
 }
@@ -203,17 +232,36 @@ static void run_reference(node *n)
     }
 }
 
-static rig build(uint64_t seed)
+/* Only a node without a commit leaves its blocks on a device. */
+static void choose_nodes(uint64_t seed, bool on_devices)
 {
-    const size_t budget = yk_random_below(seed, 0, 4) ? 200 * KIB << seed % 2 : 16 * MIB;
-    const rig r = open_rig(1 + (int)yk_random_below(seed, 1, 5), budget);
-    yk_node *added[NODES];
     for (int i = 0; i < NODES; i++) {
         choose_node(i, yk_random(seed, 2 + (uint64_t)i));
+        for (int port = 0; on_devices && seed % 4 && port < nodes[i].op.inputs; port++)
+            nodes[nodes[i].producers[port]].op.commit = NULL;
+    }
+}
+
+static rig build(uint64_t seed, const char *devices)
+{
+    const size_t staging = devices ? 100 * KIB : 0;
+    const size_t budget =
+        yk_random_below(seed, 0, 4) ? (200 * KIB << seed % 2) + 2 * staging : 16 * MIB;
+    const rig r = open_device_rig(1 + (int)yk_random_below(seed, 1, 5), budget, devices,
+                                  seed % 3 * 300 * KIB);
+    yk_node *added[NODES];
+    choose_nodes(seed, devices != NULL);
+    for (int i = 0; i < NODES; i++) {
         const node *n = &nodes[i];
         yk_operator op = n->op;
+        yk_status (*run)(void *, yk_task *) = op.mode == YK_BATCH ? run_batch
+                                              : folds(n)          ? NULL
+                                                                  : run_map;
+        const yk_variant *device =
+            YK_DEVICE_VARIANT(.run = run, .bite_bytes = run == run_map ? n->seed % 2 * MIB : 0);
         op.variants[0] = YK_CPU_VARIANT(.run = run_fold, .finish = finish_fold);
-        added[i] = add(r, op.mode == YK_BATCH ? run_batch : folds(n) ? NULL : run_map, op);
+        op.variants[1] = devices && op.copies == 0 ? device : NULL;
+        added[i] = add(r, run, op);
         for (int port = 0; port < op.inputs; port++)
             assert_ok(yk_graph_connect(added[n->producers[port]], 0, n->route, added[i], port));
         run_reference(&nodes[i]);
@@ -228,7 +276,7 @@ static void run_and_compare(rig r, uint64_t seed)
         uint64_t total = 0;
         for (int i = 0; i < n->expected_count; i++)
             total = fold(n->op.commit_mode == YK_COMMIT_ORDERED, total, n->expected[i]);
-        if (n->committed != total)
+        if (n->op.commit && n->committed != total)
             fail_msg("seed %d: node %d differs from the reference", (int)seed, (int)(n - nodes));
     }
 }
@@ -237,7 +285,7 @@ static void random_graphs_equal_the_reference(void **state)
 {
     int spilled = 0;
     for (uint64_t seed = 0; seed < 300; seed++) {
-        const rig r = build(seed);
+        const rig r = build(seed, NULL);
         run_and_compare(r, seed);
         spilled += stats_of(r).spilled_bytes > 0;
         close_rig(r);
@@ -249,7 +297,7 @@ static void a_failure_anywhere_leaves_the_graph_fit_to_run_again(void **state)
 {
     int failures = 0;
     for (uint64_t seed = 1000; seed < 1100; seed++) {
-        const rig r = build(seed);
+        const rig r = build(seed, NULL);
         nodes[seed % NODES].fail_at = yk_random_below(seed, 50, 8);
         const yk_status status = yk_graph_run(r.graph);
         if (status != YK_OK)
@@ -266,11 +314,32 @@ static void a_failure_anywhere_leaves_the_graph_fit_to_run_again(void **state)
     assert_true(failures > 30);
 }
 
+static void random_graphs_survive_the_loss_of_a_device(void **state)
+{
+    static const char *const choices[] = {"cpu,cuda:0", "cpu,cuda", "cuda"};
+    cuda_double_set("CUDA_DOUBLE_DEVICES", "2");
+    const int64_t listing = calls_to_list("cuda");
+    const uint64_t count = getenv("YOKE_TEST_QUICK") ? 30 : 150;
+    uint64_t losses = 0;
+    for (uint64_t seed = 2000; seed < 2000 + count; seed++) {
+        cuda_double_set("CUDA_DOUBLE_FAIL", "device=0,kind=lost,at=%lld",
+                        (long long)(listing + 1 + yk_random_below(seed, 60, 1500)));
+        const rig r = build(seed, choices[yk_random_below(seed, 61, 3)]);
+        run_and_compare(r, seed);
+        assert_in_range(warnings_of(r), 0, 2);
+        losses += cuda_double_count().faults > 0;
+        close_rig(r);
+    }
+    cuda_double_set("CUDA_DOUBLE_FAIL", NULL);
+    assert_true(losses > count / 5);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_graphs_equal_the_reference),
         cmocka_unit_test(a_failure_anywhere_leaves_the_graph_fit_to_run_again),
+        cmocka_unit_test(random_graphs_survive_the_loss_of_a_device),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -20,6 +20,7 @@ typedef struct chain {
     yk_queue queues[STAGES][COPIES];
     yk_ticket tickets[TICKETS];
     int used;
+    int overdrafts;
     size_t block_bytes;
     int64_t last_origin[STAGES]; /* delivered */
 } chain;
@@ -68,16 +69,23 @@ static yk_ticket *pick(const chain *c)
     return yk_schedule_pick(&c->schedule, &lane, NULL);
 }
 
-/* Starts the next ticket if it is admitted. */
-static yk_ticket *start(chain *c, size_t room)
+/* Starts a ready ticket, which may be NULL, if it is admitted. */
+static yk_ticket *start_on(chain *c, yk_ticket *ticket, size_t room, int place)
 {
-    yk_ticket *ticket = pick(c);
-    if (!ticket ||
-        yk_schedule_admit(&c->schedule, ticket, room, BUDGET - c->schedule.in_rooms) != YK_ADMIT)
+    const size_t available = c->schedule.in_rooms < BUDGET ? BUDGET - c->schedule.in_rooms : 0;
+    const yk_verdict verdict =
+        ticket ? yk_schedule_admit(&c->schedule, ticket, room, available) : YK_DEFER;
+    if (verdict == YK_DEFER || verdict == YK_REFUSE)
         return NULL;
-    yk_schedule_start(&c->schedule, ticket, room, YK_PLACE_CPU);
+    c->overdrafts += verdict == YK_OVERDRAW;
+    yk_schedule_start(&c->schedule, ticket, room, place);
     push_due(c);
     return ticket;
+}
+
+static yk_ticket *start(chain *c, size_t room)
+{
+    return start_on(c, pick(c), room, YK_PLACE_CPU);
 }
 
 static void retire(chain *c, yk_ticket *ticket)
@@ -247,24 +255,63 @@ static yk_ticket *end_step(yk_ticket *ticket, bool was_committing)
     return yk_schedule_next_commit(&c.schedule, stage);
 }
 
+typedef struct bite {
+    yk_ticket *tickets[4];
+    int count;
+} bite;
+
+/* A device's lane takes a bite, or ends the one it has: half of the time by returning it. */
+static void step_device(bite *b, uint64_t dice, size_t room)
+{
+    const yk_lane_view device = {.device = YK_DEVICE_CUDA, .place = 1};
+    if (b->count == 0) {
+        for (yk_ticket *next = yk_schedule_pick(&c.schedule, &device, NULL);
+             b->count < 4 && start_on(&c, next, room, 1);
+             next = yk_schedule_follower(&c.schedule, next))
+            b->tickets[b->count++] = next;
+        return;
+    }
+    for (int i = 0; i < b->count; i++) {
+        if (dice % 2) {
+            yk_schedule_return(&c.schedule, b->tickets[i]);
+            continue;
+        }
+        yk_schedule_land(&c.schedule);
+        for (yk_ticket *next = end_step(b->tickets[i], false); next;)
+            next = end_step(next, true);
+    }
+    b->count = 0;
+}
+
 static void any_chain_in_any_timing_runs_to_its_end(void **state)
 {
-    for (uint64_t seed = 0; seed < 2000; seed++) {
+    int overdrafts = 0;
+    for (uint64_t seed = 0; seed < 4000; seed++) {
         shape_at_random(seed);
+        for (int i = 0; i < STAGES && seed % 2; i++)
+            c.stages[i].places |= c.stages[i].shape.stateful ? 0 : yk_place_bit(1);
+        bite away = {0};
         open_round(&c);
         yk_ticket *busy[8] = {0};
         bool committing[8] = {0};
         for (uint64_t step = 100; !yk_flow_is_over(&c.flow); step++) {
-            const int i = (int)yk_random_below(seed, step, c.schedule.lanes);
+            const int i = (int)yk_random_below(seed, step, c.schedule.lanes + 1);
+            const size_t room =
+                (size_t)yk_random_below(~seed, step, 1 + BUDGET / (1 + seed / 2 % 8));
+            if (i == c.schedule.lanes) {
+                step_device(&away, yk_random(seed + 1, step), room);
+                continue;
+            }
             if (busy[i]) {
                 busy[i] = end_step(busy[i], committing[i]);
                 committing[i] = busy[i] != NULL;
                 continue;
             }
-            busy[i] = start(&c, (size_t)yk_random_below(~seed, step, 1 + BUDGET / (1 + seed % 8)));
-            assert_true(c.schedule.running > 0); /* or it has deadlocked */
-            assert_true(c.schedule.in_rooms <= BUDGET);
+            busy[i] = start(&c, room);
+            assert_true(c.schedule.running + c.schedule.away > 0); /* or it has deadlocked */
+            assert_true(c.schedule.in_rooms <= BUDGET || c.overdrafts > 0);
         }
+        overdrafts += c.overdrafts;
         int64_t expected = c.stages[0].shape.splits;
         for (int i = 0; i < STAGES; i++) {
             expected += c.stages[i].shape.closes ? c.stages[i].shape.queue_count : 0;
@@ -272,6 +319,7 @@ static void any_chain_in_any_timing_runs_to_its_end(void **state)
         }
         assert_int_equal(c.schedule.holding, 0);
     }
+    assert_true(overdrafts > 0);
 }
 
 int main(void)
