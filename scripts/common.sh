@@ -68,8 +68,8 @@ python_environment() {
     cmp -s "$2" "$folder/requirements.txt" && [[ -x $folder/bin/python ]] && return
     say "Installing the Python packages of $2 into $folder"
     python3 -m venv --clear "$folder" >&2 || die "Python 3.10 or later is needed, with python3-venv"
-    "$folder/bin/python" -m pip install --quiet --disable-pip-version-check -r "$2" >&2
-    cp "$2" "$folder/requirements.txt"
+    "$folder/bin/python" -m pip install --quiet --disable-pip-version-check -r "$2" >&2 &&
+        cp "$2" "$folder/requirements.txt"
 }
 
 # configure FOLDER [CMAKE OPTION..]

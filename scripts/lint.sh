@@ -2,6 +2,7 @@
 # `make lint`: runs every check, then fails if any did.
 source "$(dirname "$0")/common.sh"
 source scripts/aarch64.sh
+source scripts/devices.sh
 
 failed=()
 
@@ -10,11 +11,12 @@ check() {
     "${@:2}" || failed+=("$1")
 }
 
-# The C files that the build in a folder compiles.
+# The C files that the build in a folder compiles, apart from those that it generates.
 compiled_in() {
     python3 -c 'import json, os, sys
 for entry in json.load(sys.stdin):
-    print(os.path.relpath(os.path.realpath(entry["file"])))' <"$1/compile_commands.json" | sort -u
+    print(os.path.relpath(os.path.realpath(entry["file"])))' <"$1/compile_commands.json" |
+        grep -E '^(bench|src|tests)/' | sort -u
 }
 
 # tidy FOLDER checks the files named on standard input with the flags they have in that build.
@@ -26,12 +28,14 @@ tidy() {
 install_packages "${build_packages[@]}" libcmocka-dev clang-format clang-tidy shellcheck \
     python3 python3-venv || true
 install_packages libstarpu-dev || true
+prepare_devices
 python_environment lint scripts/lint-requirements.txt
 tools=$YOKE_BUILD/venv-lint/bin
 configure "$YOKE_BUILD"
 mapfile -t c_files < <(find bench include src tests -name '*.[ch]' | sort)
+mapfile -t kernels < <(find bench src tests -name '*.cl' | sort)
 
-check clang-format clang-format --dry-run --Werror "${c_files[@]}"
+check clang-format clang-format --dry-run --Werror "${c_files[@]}" "${kernels[@]}"
 check "ruff check" "$tools/ruff" check
 check "ruff format" "$tools/ruff" format --diff --quiet
 check mypy "$tools/mypy"

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Runs the C tests under sanitizers: `scripts/sanitize.sh address,undefined [CTEST OPTION..]`.
 source "$(dirname "$0")/common.sh"
+source scripts/devices.sh
 
 (($#)) || die "name the sanitizers, such as address,undefined or thread"
 folder=$YOKE_BUILD/sanitize-${1//,/-}
@@ -10,6 +11,7 @@ if [[ -z ${YOKE_FIXED_ADDRESSES:-} ]] && setarch "$(uname -m)" -R true 2>/dev/nu
     YOKE_FIXED_ADDRESSES=1 exec setarch "$(uname -m)" -R scripts/sanitize.sh "$@"
 fi
 
+prepare_devices
 configure "$folder" -DYOKE_SANITIZE="$1" -DCMAKE_C_FLAGS_RELEASE=-O1
 build "$folder" test_programs
 # Tests ask for impossible amounts of memory, and expect an error rather than an abort.

@@ -2,8 +2,10 @@
 # `make test`: the C tests, the Python tests, then the NEON kernels under emulation.
 source "$(dirname "$0")/common.sh"
 source scripts/aarch64.sh
+source scripts/devices.sh
 
 install_packages "${build_packages[@]}" libcmocka-dev g++ python3 python3-venv zstd || true
+prepare_devices
 python_environment test tests/requirements.txt
 pytest=("$YOKE_BUILD/venv-test/bin/python" -m pytest -q -rs)
 
@@ -18,7 +20,8 @@ say "Python tests"
 if configure_aarch64; then
     build "$cross" all test_programs
     say "NEON kernels, under qemu-user"
-    YOKE_TEST_QUICK=1 run_c_tests "$cross" -L '^(math|jobs/kmeans|jobs/knn)$'
+    # The cross build has no drivers, so its device tests may skip.
+    YOKE_STRICT='' YOKE_TEST_QUICK=1 run_c_tests "$cross" -L '^(math|jobs/kmeans|jobs/knn)$'
     "${pytest[@]}" tests/aarch64
 else
     skip "the NEON tests need gcc-aarch64-linux-gnu, qemu-user and cmocka's source from apt"

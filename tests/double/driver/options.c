@@ -95,7 +95,7 @@ bool parse_options(const char *const *words, int count, build_options *options)
     *options = (build_options){.architecture = settings.nvrtc < 13000 ? 52 : 75,
                                .ptx_only = true,
                                .fuse = true,
-                               .opencl = "-cl-std=CL1.2 -cl-kernel-arg-info"};
+                               .opencl = "-cl-std=CL1.2 -w"};
     bool flush = false, exact_division = true, exact_root = true;
     for (int i = 0; i < count; i++) {
         const char *word = words[i];
@@ -111,7 +111,8 @@ bool parse_options(const char *const *words, int count, build_options *options)
     }
     if (flush)
         add_for_opencl(options, "-cl-denorms-are-zero");
-    if (!exact_division || !exact_root)
-        add_for_opencl(options, "-cl-unsafe-math-optimizations");
+    add_for_opencl(options, exact_division && exact_root ? "-cl-fp32-correctly-rounded-divide-sqrt"
+                                                         : "-cl-unsafe-math-optimizations");
+    add_for_opencl(options, "-cl-kernel-arg-info");
     return is_supported(options->architecture);
 }

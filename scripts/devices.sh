@@ -1,0 +1,21 @@
+# shellcheck shell=bash
+# Gets what the device tests need, as far as this machine can have it. Follows common.sh.
+
+# The same test as in cmake/test_devices.cmake.
+is_cuda_toolkit() {
+    compgen -G "$1/lib*/libnvrtc.so*" >/dev/null &&
+        [[ -f $1/include/cuda.h && -f $1/include/cublas_v2.h ]]
+}
+
+# Without a toolkit, it installs NVIDIA's wheels in the build folder and names them to CMake.
+prepare_devices() {
+    install_packages pocl-opencl-icd ocl-icd-opencl-dev || true
+    install_packages oclgrind || true
+    ! is_cuda_toolkit "${CUDA_HOME:-/usr/local/cuda}" || return 0
+    if ! (python_environment cuda scripts/cuda-requirements.txt); then
+        skip "the NVRTC tests need a CUDA toolkit, or NVIDIA's wheels from PyPI"
+        return
+    fi
+    local wheels=("$YOKE_BUILD"/venv-cuda/lib/python3*/site-packages/nvidia/cu13)
+    cmake_flags+=(-DYOKE_CUDA_TOOLKIT="${wheels[0]}")
+}

@@ -1,0 +1,35 @@
+"""The environment of every process that a test starts: that of support/environment.c."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+TESTS = Path(os.environ.get("YOKE_BUILD", Path(__file__).parents[1] / "build")).resolve() / "tests"
+POCL = Path("/etc/OpenCL/vendors/pocl.icd")
+
+os.environ["YOKE_CACHE_DIR"] = str(TESTS / "cache/yoke")
+os.environ.setdefault("POCL_CACHE_DIR", str(TESTS / "cache/pocl"))
+os.environ.setdefault("POCL_DEVICES", "pthread pthread")
+os.environ.setdefault("POCL_MAX_PTHREAD_COUNT", "1")
+if POCL.exists():
+    os.environ.setdefault("OCL_ICD_VENDORS", str(POCL))
+
+
+def need(path, what):
+    if not path.exists():
+        (pytest.fail if os.environ.get("YOKE_STRICT") else pytest.skip)(f"this test needs {what}")
+
+
+@pytest.fixture
+def opencl():
+    """PoCL, as opencl:0 and opencl:1."""
+    need(POCL, "PoCL: install pocl-opencl-icd")
+
+
+@pytest.fixture
+def cuda_double(monkeypatch):
+    """The CUDA double, as cuda:0 and up. Gives its folder."""
+    need(TESTS / "double/libcuda.so.1", "the CUDA double, which `make test` builds")
+    monkeypatch.setenv("YOKE_CUDA_PATH", str(TESTS / "double"))
+    return TESTS / "double"
