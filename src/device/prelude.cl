@@ -24,13 +24,21 @@ typedef ulong yk_u64;
 #define yk_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define yk_atomic_add(place, value) atomic_add(place, value)
 
+#define yk_float_bits(value) as_uint(value)
+#define yk_bits_float(bits) as_float(bits)
+#define yk_double_bits(value) as_ulong(value)
+#define yk_bits_double(bits) as_double(bits)
+#define yk_four(value) ((float4)(value))
+
 #else
 
 typedef long long yk_i64;
 typedef unsigned long long yk_u64;
 typedef unsigned uint;
 
-#define YK_KERNEL(name, threads) extern "C" __global__ __launch_bounds__(threads) void name
+/* Two groups of 256 must fit a multiprocessor, which holds a tile's threads to 128 registers. */
+#define YK_KERNEL(name, threads) \
+    extern "C" __global__ __launch_bounds__(threads, (threads) == 256 ? 2 : 0) void name
 #define YK_FUNCTION static __device__ __forceinline__
 #define YK_GLOBAL
 #define YK_LOCAL
@@ -43,4 +51,47 @@ typedef unsigned uint;
 #define yk_barrier() __syncthreads()
 #define yk_atomic_add(place, value) atomicAdd(place, value)
 
+#define yk_float_bits(value) __float_as_uint(value)
+#define yk_bits_float(bits) __uint_as_float(bits)
+#define yk_double_bits(value) ((yk_u64)__double_as_longlong(value))
+#define yk_bits_double(bits) __longlong_as_double((yk_i64)(bits))
+
+/* As much of OpenCL's arithmetic on float4 as the kernels use. */
+YK_FUNCTION float4 yk_four(float a)
+{
+    return make_float4(a, a, a, a);
+}
+
+YK_FUNCTION float4 operator+(float4 a, float4 b)
+{
+    return make_float4(a.x + b.x, a.y + b.y, a.z + b.z, a.w + b.w);
+}
+
+YK_FUNCTION float4 operator-(float4 a, float4 b)
+{
+    return make_float4(a.x - b.x, a.y - b.y, a.z - b.z, a.w - b.w);
+}
+
+YK_FUNCTION float4 fabs(float4 a)
+{
+    return make_float4(fabsf(a.x), fabsf(a.y), fabsf(a.z), fabsf(a.w));
+}
+
+YK_FUNCTION float4 fmax(float4 a, float4 b)
+{
+    return make_float4(fmaxf(a.x, b.x), fmaxf(a.y, b.y), fmaxf(a.z, b.z), fmaxf(a.w, b.w));
+}
+
+YK_FUNCTION float4 fma(float4 a, float4 b, float4 c)
+{
+    return make_float4(fmaf(a.x, b.x, c.x), fmaf(a.y, b.y, c.y), fmaf(a.z, b.z, c.z),
+                       fmaf(a.w, b.w, c.w));
+}
+
 #endif
+
+#define YK_INFINITY yk_bits_float(0x7f800000u)
+#define YK_LARGEST_FLOAT 0x1.fffffep127f
+
+/* Goes before a loop that indexes an array which must stay in a GPU's registers. */
+#define YK_UNROLL _Pragma("unroll")

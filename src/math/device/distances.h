@@ -3,7 +3,8 @@
  * Both give the reference's bits, with or without float64 on the device. They take rows through it
  * in windows that fit yk_stream_room(), wait once per window, and release what they took. A NaN,
  * an infinity or a value beyond YK_VALUE_LIMIT is YK_EINPUT, and the caller then finds the row. A
- * room too small for a few rows is YK_EDEVICE. */
+ * room too small for a few rows is YK_EDEVICE. They allocate up to a sixteenth of the host's
+ * budget. */
 #ifndef YK_MATH_DEVICE_DISTANCES_H
 #define YK_MATH_DEVICE_DISTANCES_H
 
@@ -25,11 +26,12 @@ typedef struct yk_device_effort {
     atomic_bool refused; /* starts false; set once that product has let too much through */
 } yk_device_effort;
 
-/* Any of these may be NULL. */
+/* Any of these may be left at zero. */
 typedef struct yk_device_caller {
     void *context;
     yk_status (*check)(void *context); /* called between windows; a failure ends the call */
     yk_device_effort *effort;
+    size_t room; /* the most device memory to plan windows for */
 } yk_device_caller;
 
 /* ---- The nearest centre. A variant that calls this lists yk_nearest_program. ---- */
@@ -63,7 +65,7 @@ typedef struct yk_nearest_call {
     int32_t *labels;
     double *distances; /* exact and squared */
     float *uppers;     /* at least the squared distance to the row's centre, in the frame */
-    float *rivals;     /* at most that to any other; it may be negative */
+    float *rivals;     /* at most that to any other; it may be negative or infinite */
 } yk_nearest_call;
 
 extern const yk_program yk_nearest_program;
