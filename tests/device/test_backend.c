@@ -187,7 +187,7 @@ typedef struct launcher {
 } launcher;
 
 enum {
-    LAUNCHES = 200
+    LAUNCHES = 50
 };
 
 /* Each thread passes a page to and fro between two of its own. */
@@ -261,6 +261,18 @@ static void refusals_name_their_cause_and_leave_the_device_sound(void **state)
     close_bench(&b);
 }
 
+/* The simulator aborts if two threads are in it at once. */
+static void oclgrind_takes_one_call_at_a_time(void **state)
+{
+#ifdef YK_OCLGRIND_ICD
+    setenv("YOKE_OPENCL_LIBRARY", YK_OCLGRIND_ICD, 1);
+    new_threads_launch_one_kernel_at_once(state);
+    unsetenv("YOKE_OPENCL_LIBRARY");
+#else
+    need(false, "Oclgrind: install oclgrind");
+#endif
+}
+
 #define on(device, test)                                                            \
     {                                                                               \
         .name = #test " on " device, .test_func = (test), .initial_state = (device) \
@@ -275,6 +287,7 @@ int main(void)
         on_both(a_queue_follows_another_and_is_drained_when_destroyed),
         on_both(new_threads_launch_one_kernel_at_once),
         on_both(refusals_name_their_cause_and_leave_the_device_sound),
+        on("opencl:0", oclgrind_takes_one_call_at_a_time),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,5 @@
 /* Holds Yoke's declarations of CUDA and OpenCL to the makers' headers. */
+/* NOLINTBEGIN(misc-redundant-expression): that both sides are the same is the point. */
 #include "device/cuda/api.h"
 #include "device/opencl/api.h"
 #include "support/needs.h"
@@ -95,3 +96,4 @@ int main(void)
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
+/* NOLINTEND(misc-redundant-expression) */

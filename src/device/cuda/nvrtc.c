@@ -124,7 +124,8 @@ static const char *pip_package(const yk_cuda_card *device)
     const int major = YK_CUDA_MAJOR(device->driver_version);
     if (major < 12 || device->architecture < 50)
         return "nvidia-cuda-nvrtc-cu11";
-    return major < 13 || device->architecture < 75 ? "nvidia-cuda-nvrtc-cu12" : "nvidia-cuda-nvrtc";
+    return major < 13 || device->architecture < 75 ? "nvidia-cuda-nvrtc-cu12"
+                                                   : "nvidia-cuda-nvrtc~=13.0";
 }
 
 void yk_nvrtc_find(yk_card *card)

@@ -132,6 +132,16 @@ static int group_threads(const yk_opencl_card *device)
     return (int)yk_min(yk_min(group, axes[0]), INT32_MAX);
 }
 
+/* With the names and types of arguments, a driver for CPUs is of more use in debugging. */
+static void choose_options(const yk_opencl_card *device, yk_card *card)
+{
+    const bool rounds =
+        ask_64(device, YK_CL_DEVICE_SINGLE_FP_CONFIG) & YK_CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+    snprintf(card->options, sizeof card->options, "-cl-std=CL1.2 -w%s%s",
+             rounds ? " -cl-fp32-correctly-rounded-divide-sqrt" : "",
+             card->info.gpu ? "" : " -cl-kernel-arg-info");
+}
+
 static void describe(yk_opencl_card *device, yk_card *card)
 {
     const words platform = platform_name(&device->platform);
@@ -140,10 +150,6 @@ static void describe(yk_opencl_card *device, yk_card *card)
              ask_words(device, YK_CL_DRIVER_VERSION).text);
     snprintf(card->compiler, sizeof card->compiler, "%s",
              ask_words(device, YK_CL_DEVICE_VERSION).text);
-    const bool rounds =
-        ask_64(device, YK_CL_DEVICE_SINGLE_FP_CONFIG) & YK_CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
-    snprintf(card->options, sizeof card->options, "-cl-std=CL1.2 -w%s",
-             rounds ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
 
     /* Emulators claim every type. */
     const uint64_t type = ask_64(device, YK_CL_DEVICE_TYPE);
@@ -157,6 +163,9 @@ static void describe(yk_opencl_card *device, yk_card *card)
     card->span_bytes = ask_64(device, YK_CL_DEVICE_MAX_MEM_ALLOC_SIZE);
     device->caches_builds = !strcmp(platform.text, "Portable Computing Language");
     device->tells_free = has_extension(device, "cl_amd_device_attribute_query");
+    if (!strcmp(platform.text, "Oclgrind"))
+        card->backend = &yk_backend_opencl_serial;
+    choose_options(device, card);
     find_place(device, card);
     find_problem(device, card);
 }

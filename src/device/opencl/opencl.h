@@ -55,6 +55,10 @@ yk_status yk_opencl_list(yk_card **cards, int *count);
 yk_status yk_opencl_list_on(const yk_opencl_platform *platforms, int platform_count,
                             yk_card **cards, int *count);
 
+/* ---- serial.c ---- */
+
+extern const yk_backend yk_backend_opencl_serial;
+
 /* ---- events.c ---- */
 
 /* Sleeps until a flushed command has ended, and gives its error code or 0. */

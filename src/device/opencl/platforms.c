@@ -101,7 +101,9 @@ yk_status yk_opencl_platforms(yk_opencl_platform *platforms, int *count)
             yk_error_message());
     }
 
-    add_library("libOpenCL.so.1", platforms, count);
+    /* The OpenCL that the process is linked with, or that a debugger has preloaded, comes first. */
+    if (add_platforms(RTLD_DEFAULT, platforms, count) != YK_OK)
+        add_library("libOpenCL.so.1", platforms, count);
     const yk_error_text reason = yk_error_save();
     if (yk_setting("OCL_ICD_VENDORS")) {
         if (!*count)
