@@ -1,3 +1,6 @@
+add_executable(overlap overlap.c)
+target_link_libraries(overlap PRIVATE yoke_static)
+
 # The cost of an empty task in Yoke, and in StarPU where that is installed.
 add_executable(engine_yoke engine_yoke.c)
 target_link_libraries(engine_yoke PRIVATE yoke_static)

@@ -13,7 +13,7 @@ from dataclasses import asdict, replace
 from fnmatch import fnmatch
 from pathlib import Path
 
-from bench import BenchError, check, engine, machine, report, scale
+from bench import BenchError, check, devices, engine, machine, report, scale
 from bench.cases import CASES, ENGINE, Case
 from bench.command import Yoke
 from bench.peers import Peers
@@ -23,6 +23,7 @@ from bench.timing import Result
 NAMES = {
     "peers": [case.name for case in CASES] + ["engine"],
     "scale": [case.name for case in scale.CASES],
+    "devices": devices.NAMES,
 }
 
 
@@ -58,8 +59,8 @@ def parse_arguments() -> argparse.Namespace:
     for pattern in arguments.only:
         if not any(fnmatch(name, pattern) for name in names):
             parser.error(f"no row matches {pattern!r}; the rows are {' '.join(names)}")
-    if arguments.peers_only and arguments.suite == "scale":
-        parser.error("the scale suite has no peers")
+    if arguments.peers_only and arguments.suite != "peers":
+        parser.error(f"the {arguments.suite} suite has no peers")
     if arguments.json and not arguments.json.parent.is_dir():
         parser.error(f"--json: there is no folder {arguments.json.parent}")
     arguments.only = [n for n in names if any(fnmatch(n, pattern) for pattern in arguments.only)]
@@ -136,10 +137,14 @@ def run(arguments: argparse.Namespace, scratch: Path) -> bool:
         scale.measure(case, yoke, arguments.data, arguments.repeats)
         for case in chosen(scale.CASES, arguments)
     ]
-    print(scale.section(scalings) if scalings else report.sections(results))
+    pairs = devices.measure(arguments.only, yoke, arguments.programs, arguments.repeats)
+    print(
+        scale.section(scalings) if scalings else devices.section(pairs) or report.sections(results)
+    )
     if arguments.json:
         rows = [asdict(result) | {"ratio": result.ratio} for result in results]
-        record = {"machine": limits, "peers": notes, "rows": rows + list(map(asdict, scalings))}
+        rows += [*map(asdict, scalings), *map(asdict, pairs)]
+        record = {"machine": limits, "peers": notes, "rows": rows}
         arguments.json.write_text(json.dumps(record, indent=1) + "\n")
     return not any(result.error for result in results)
 

@@ -4,7 +4,7 @@
  *
  * The tasks have no data, dependencies, callbacks or performance model, and start-up is not timed.
  * StarPU's own variables, such as STARPU_SCHED, override the set-up chosen here. */
-#include "engine_common.h"
+#include "common.h"
 
 #include <ftw.h>
 #include <starpu.h>

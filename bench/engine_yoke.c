@@ -1,7 +1,7 @@
 /* The cost of one task: runs empty ones through the public API, each scheduled, run and committed.
  *
  *     engine_yoke TASKS THREADS */
-#include "engine_common.h"
+#include "common.h"
 
 #include "yoke/graph.h"
 

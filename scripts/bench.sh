@@ -3,8 +3,17 @@
 source "$(dirname "$0")/common.sh"
 
 install_packages "${build_packages[@]}" python3 python3-venv time || true
-install_packages dataset-fashion-mnist || true
-install_packages libstarpu-dev || true
-python_environment bench bench/requirements.txt
-scripts/build.sh
-exec "$YOKE_BUILD/venv-bench/bin/python" -m bench "$@"
+if [[ " $* " == *\ --suite[\ =]devices\ * ]]; then
+    install_packages "${opencl_packages[@]}" || true
+    environment="test"
+    python_environment test tests/requirements.txt
+    scripts/build.sh
+    build "$YOKE_BUILD" cuda_double
+else
+    install_packages dataset-fashion-mnist || true
+    install_packages libstarpu-dev || true
+    environment=bench
+    python_environment bench bench/requirements.txt
+    scripts/build.sh
+fi
+exec "$YOKE_BUILD/venv-$environment/bin/python" -m bench "$@"

@@ -8,8 +8,9 @@ is_cuda_toolkit() {
 }
 
 # Without a toolkit, it installs NVIDIA's wheels in the build folder and names them to CMake.
+# shellcheck disable=SC2154
 prepare_devices() {
-    install_packages pocl-opencl-icd ocl-icd-opencl-dev || true
+    install_packages "${opencl_packages[@]}" || true
     install_packages oclgrind || true
     ! is_cuda_toolkit "${CUDA_HOME:-/usr/local/cuda}" || return 0
     if ! (python_environment cuda scripts/cuda-requirements.txt); then

@@ -1,6 +1,9 @@
 # Each test_*.c is a cmocka program, linked with support/ and the other C files of its folder, and
 # labelled with that folder: `ctest -L engine`. tests/jobs/knn/test_search.c is the test
 # jobs/knn/search, the target test_jobs_knn_search and the program build/tests/test_jobs_knn_search.
+include(${PROJECT_SOURCE_DIR}/cmake/test_devices.cmake)
+add_subdirectory(double)
+
 find_path(CMOCKA_INCLUDE_DIR cmocka.h)
 find_library(CMOCKA_LIBRARY cmocka)
 if(NOT CMOCKA_INCLUDE_DIR OR NOT CMOCKA_LIBRARY)
@@ -11,9 +14,7 @@ endif()
 get_filename_component(shared_data ${PROJECT_SOURCE_DIR}/../shared/data ABSOLUTE)
 set(YOKE_SHARED_DATA ${shared_data} CACHE PATH "Real data for the tests that need it")
 
-include(${PROJECT_SOURCE_DIR}/cmake/test_devices.cmake)
 add_subdirectory(support)
-add_subdirectory(double)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
 if(TARGET cuda_double)

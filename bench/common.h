@@ -1,6 +1,6 @@
-/* The command line, clock and report that the two task benchmarks share. */
-#ifndef YK_BENCH_ENGINE_COMMON_H
-#define YK_BENCH_ENGINE_COMMON_H
+/* The command line, clock and report that the benchmarks share. */
+#ifndef YK_BENCH_COMMON_H
+#define YK_BENCH_COMMON_H
 
 #include "base/clock.h"
 
