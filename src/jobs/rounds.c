@@ -59,12 +59,27 @@ static void describe(void *context, int64_t index, yk_term *needs)
     describe_with(r, r->sum->describe, index, needs);
 }
 
+static void describe_for_device(void *context, int64_t index, yk_term *needs)
+{
+    const rounds *r = context;
+    describe_with(r, r->sum->device.describe, index, needs);
+}
+
 static yk_status map(void *context, yk_task *task, int64_t index)
 {
     const rounds *r = context;
     const bool skipped = atomic_load(&r->coarse);
     *attempt_of(task) = (attempt){.term = r->terms[index], .gave_up = skipped};
     return skipped ? YK_OK : r->sum->map(r->sum->context, task, r->terms[index]);
+}
+
+static yk_status map_bite(void *context, yk_task *task, int64_t index)
+{
+    const rounds *r = context;
+    const bool skipped = atomic_load(&r->coarse);
+    for (const yk_task *next = task; next; next = yk_task_next(next))
+        *attempt_of(next) = (attempt){.term = r->terms[yk_task_index(next)], .gave_up = skipped};
+    return skipped ? YK_OK : r->sum->device.map(r->sum->context, task, r->terms[index]);
 }
 
 static yk_status merge(void *context, yk_task *task, int64_t index)
@@ -107,6 +122,10 @@ yk_status yk_rounds_run(yk_runtime *runtime, const yk_sum *sum, yk_refiner *refi
     wrapped.map = map;
     wrapped.merge = merge;
     wrapped.advance = advance;
+    if (sum->device.map) {
+        wrapped.device.describe = describe_for_device;
+        wrapped.device.map = map_bite;
+    }
     const yk_status status = yk_sum_run(runtime, &wrapped);
     free(r.terms);
     return status;

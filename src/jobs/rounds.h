@@ -9,8 +9,8 @@
 typedef yk_status yk_refiner(void *context, yk_block **side);
 
 /* Merges each of the first round's terms once. The sum has no `advance`, and its functions use
- * those below in place of yk_task_scratch() and yk_task_index(). A bite's terms ascend, but may
- * have gaps. They are merged all or not at all, unless the merges are ordered. */
+ * those below in place of yk_task_scratch() and yk_task_index(). A device part must have its own
+ * `describe`. A bite's terms ascend, with gaps where terms have been merged already. */
 yk_status yk_rounds_run(yk_runtime *runtime, const yk_sum *sum, yk_refiner *refine);
 
 void *yk_rounds_scratch(const yk_task *task);

@@ -126,3 +126,16 @@ int64_t yk_ranking_merge(yk_ranking *best, const yk_ranking *more, int64_t k)
     copy_entries(more, best, added);
     return kept;
 }
+
+void yk_ranking_subtract(yk_ranking *list, const yk_ranking *other)
+{
+    int64_t kept = 0;
+    for (int64_t i = 0, j = 0; i < list->count; i++) {
+        while (j < other->count && comes_before(other, j, list, i))
+            j++;
+        list->keys[kept] = list->keys[i];
+        list->indices[kept] = list->indices[i];
+        kept += j == other->count || other->indices[j] != list->indices[i];
+    }
+    list->count = kept;
+}

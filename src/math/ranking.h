@@ -17,4 +17,7 @@ void yk_ranking_sort(const yk_ranking *from, int32_t *buckets, yk_ranking *to);
 /* Merges `more` into `best`, keeping the first `k`. Gives how many of `more` were kept. */
 int64_t yk_ranking_merge(yk_ranking *best, const yk_ranking *more, int64_t k);
 
+/* Drops the entries of `list` that `other` has too. */
+void yk_ranking_subtract(yk_ranking *list, const yk_ranking *other);
+
 #endif

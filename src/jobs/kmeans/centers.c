@@ -51,7 +51,7 @@ static size_t lay_out(yk_centers *centers, int64_t k, void *memory)
 
 yk_status yk_centers_open(yk_points *points, int64_t k, yk_centers *centers)
 {
-    yk_centers made = {.points = points, .k = k};
+    yk_centers made = {.points = points, .k = k, .bare = !yk_runtime_uses_cpu(points->runtime)};
     void *memory;
     YK_TRY(yk_memory_alloc(points->memory, lay_out(&made, k, NULL), "the centres", &memory));
     lay_out(&made, k, memory);
@@ -163,13 +163,15 @@ static yk_status refresh_group(void *context, yk_task *task, int64_t term)
 
     for (int64_t i = 0; i < group->members; i++) {
         const int32_t center = centers->center_at[group->first_slot + i];
-        if (!r->mover || move_center(r, center, scratch.values)) {
+        if ((!r->mover || move_center(r, center, scratch.values)) && !centers->bare) {
             pack_center(centers, center, layout, scratch.work, centers->packed);
             if (centers->fine)
                 pack_center(centers, center, &centers->fine_layout, scratch.work, centers->fine);
         }
         scratch.order[i] = (ranked){.drift = centers->drifts[center], .center = center};
     }
+    if (centers->bare)
+        return YK_OK;
     qsort(scratch.order, (size_t)group->members, sizeof *scratch.order, farthest_first);
     set_ladder(group, scratch.order);
     for (int rung = 0; centers->regrouped && rung < group->rungs; rung++)
@@ -212,7 +214,8 @@ yk_status yk_centers_move(yk_centers *centers, yk_center_mover *mover, void *con
     centers->regrouped &= !mover;
     yk_block_release(centers->strips);
     centers->strips = NULL;
-    YK_TRY(yk_block_create(points->memory, &info, &centers->strips, &r.strips));
+    if (!centers->bare)
+        YK_TRY(yk_block_create(points->memory, &info, &centers->strips, &r.strips));
     const yk_sum sum = {.size = sizeof sum,
                         .name = "move centres",
                         .context = &r,
@@ -222,7 +225,8 @@ yk_status yk_centers_move(yk_centers *centers, yk_center_mover *mover, void *con
                         .map = no_partial_result,
                         .merge = refresh_group};
     const yk_status status = yk_sum_run(points->runtime, &sum);
-    yk_block_unpin(centers->strips);
+    if (!centers->bare)
+        yk_block_unpin(centers->strips);
     return status;
 }
 
@@ -255,6 +259,8 @@ yk_status yk_centers_start(yk_centers *centers, int64_t k)
         centers->drifts[center] = 0;
         centers->center_at[center] = (int32_t)center;
     }
+    if (centers->bare)
+        return YK_OK;
     YK_TRY(yk_centers_arrange(centers, centers->center_at));
     return yk_centers_repack(centers);
 }

@@ -33,6 +33,7 @@ typedef struct yk_centers {
     int64_t group_slots;
     int64_t chunk_rows; /* how many rows are assigned together */
     bool regrouped;     /* since the last move, so that the rows' bounds no longer hold */
+    bool bare;          /* only devices screen them, so they are neither arranged nor packed */
     double *values;     /* k × columns; also the allocation of the arrays below */
     double *shifts;     /* per centre, the square of its last move */
     float *drifts;      /* per centre, at least its last move in the frame */

@@ -23,6 +23,10 @@ enum {
 };
 
 enum {
+    USUAL_ROUNDS = 30
+};
+
+enum {
     STREAM_SAMPLE,
     STREAM_RESTARTS
 };
@@ -132,6 +136,9 @@ static yk_status cluster(fit *f, const yk_dataset *rows)
     const int64_t k = options->k;
     yk_points_keep_packed(points, 3 * yk_centers_bytes(k, points->columns) +
                                       (size_t)points->rows * points->state_bytes);
+    points->effort.products = (double)points->rows * (double)points->columns * (double)k *
+                              (double)options->restarts *
+                              (double)yk_min(options->max_iter, USUAL_ROUNDS);
     YK_TRY(yk_centers_open(points, k, &f->centers));
     YK_TRY(yk_survey_run(points, options->tol > 0, &f->survey));
     int64_t distinct;

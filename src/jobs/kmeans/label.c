@@ -1,11 +1,9 @@
 /* The last assignment: labels and exact distances for the caller, sizes and the inertia. */
 #include "jobs/kmeans/lloyd.h"
 
-#include "jobs/kmeans/assign.h"
 #include "math/total.h"
 
 typedef struct labeller {
-    yk_centers *centers;
     const yk_match_sink *sink;
     int64_t *sizes;
     yk_total inertia;
@@ -15,16 +13,12 @@ typedef struct partial {
     yk_total inertia;
     int64_t *labels;
     double *distances;
-    void *assignment;
-    void *assigning;
 } partial;
 
-static size_t lay_out(const yk_centers *centers, int64_t rows, partial *part, void *memory)
+static size_t lay_out(int64_t rows, partial *part, void *memory)
 {
     yk_arena arena = {.memory = memory};
     yk_arena_take(&arena, 1, sizeof *part);
-    part->assigning = yk_arena_take(&arena, 1, yk_assign_scratch(centers, rows));
-    part->assignment = yk_arena_take(&arena, rows, yk_assignment_row_bytes(centers->group_count));
     YK_TAKE(&arena, part->labels, rows);
     YK_TAKE(&arena, part->distances, rows);
     return arena.used;
@@ -32,25 +26,22 @@ static size_t lay_out(const yk_centers *centers, int64_t rows, partial *part, vo
 
 static size_t scratch(void *context, const yk_piece *piece)
 {
+    (void)context;
     partial sizing;
-    return lay_out(((const labeller *)context)->centers, piece->rows, &sizing, NULL);
+    return lay_out(piece->rows, &sizing, NULL);
 }
 
-static yk_status map(void *context, yk_visit *visit)
+static yk_status measured(void *context, yk_visit *visit, const int32_t *labels,
+                          const double *distances)
 {
-    const yk_centers *centers = ((const labeller *)context)->centers;
+    (void)context;
     const int64_t rows = visit->piece->rows;
     partial *part = visit->scratch;
     *part = (partial){0};
-    lay_out(centers, rows, part, part);
-    YK_TRY(yk_assign(centers, visit, visit->state, part->assigning, part->assignment, NULL));
-    if (visit->gave_up)
-        return YK_OK;
-    const int32_t *labels = yk_assignment_at(part->assignment, rows).labels;
-    yk_assign_distances(centers, visit, labels, part->distances);
+    lay_out(rows, part, part);
     for (int64_t row = 0; row < rows; row++) {
-        yk_total_add(&part->inertia, part->distances[row]);
-        part->distances[row] = sqrt(part->distances[row]);
+        yk_total_add(&part->inertia, distances[row]);
+        part->distances[row] = sqrt(distances[row]);
         part->labels[row] = labels[row];
     }
     return YK_OK;
@@ -74,7 +65,7 @@ static yk_status merge(void *context, yk_visit *visit)
 yk_status yk_label(yk_centers *centers, const yk_match_sink *sink, bool last, int64_t *sizes,
                    double *inertia)
 {
-    labeller l = {.centers = centers, .sink = sink};
+    labeller l = {.sink = sink};
     l.sizes = sizes;
     const yk_sweep sweep = {.name = "label",
                             .context = &l,
@@ -84,7 +75,7 @@ yk_status yk_label(yk_centers *centers, const yk_match_sink *sink, bool last, in
                             .last = last,
                             .progress = {.stage = "labelling"},
                             .scratch = scratch,
-                            .map = map,
+                            .measured = measured,
                             .merge = merge};
     YK_TRY(yk_sweep_run(centers->points, &sweep));
     *inertia = yk_total_value(&l.inertia);

@@ -57,6 +57,7 @@ yk_status yk_kmeans_model_apply(yk_runtime *runtime, const yk_kmeans_model *mode
     if (status == YK_OK)
         status = yk_centers_open(&points, model->k, &centers);
     if (status == YK_OK) {
+        points.effort.products = (double)points.rows * (double)points.columns * (double)model->k;
         memcpy(centers.values, model->centers,
                (size_t)(model->k * model->columns) * sizeof(double));
         status = yk_centers_start(&centers, model->k);

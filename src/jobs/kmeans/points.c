@@ -1,35 +1,12 @@
 /* Cutting a data set into pieces, and choosing how to screen it. */
 #include "jobs/kmeans/points.h"
 
-#include "jobs/rows.h"
-
-#include <stdlib.h>
-
 enum {
     FRAME_ROWS = 3000, /* centres can lie close to the mean, and bounds widen with their reach */
     PIECES_PER_LANE = 12,
     SMALLEST_PIECE = 1024,
     ROW_SCRATCH = 32, /* the most that a sweep's scratch takes per row, packed rows aside */
 };
-
-static int64_t cut_pieces(yk_points *points, int64_t most_rows)
-{
-    int64_t count = 0;
-    for (int64_t i = 0; i < yk_dataset_block_count(points->dataset); i++) {
-        yk_block *block = yk_dataset_block(points->dataset, i);
-        const yk_block_info *info = yk_block_describe(block);
-        const int64_t parts = yk_ceil_div(info->rows, most_rows);
-        for (int64_t part = 0; points->pieces && part < parts; part++) {
-            const int64_t start = part * info->rows / parts;
-            points->pieces[count + part] =
-                (yk_piece){.block = block,
-                           .first = info->position + start,
-                           .rows = (part + 1) * info->rows / parts - start};
-        }
-        count += parts;
-    }
-    return count;
-}
 
 yk_status yk_points_open(yk_runtime *runtime, const yk_dataset *dataset, bool spherical,
                          size_t state_bytes, yk_points *points)
@@ -53,24 +30,20 @@ yk_status yk_points_open(yk_runtime *runtime, const yk_dataset *dataset, bool sp
     const size_t row_bytes = made.layout.row_bytes + 2 * state_bytes + ROW_SCRATCH;
     const int64_t most_rows =
         yk_min(yk_max(share, SMALLEST_PIECE), yk_dataset_block_rows(runtime, row_bytes));
-    made.pieces = yk_calloc((size_t)cut_pieces(&made, most_rows), sizeof *made.pieces);
-    if (!made.pieces) {
+    const yk_status status = yk_pieces_cut(runtime, dataset, most_rows, &made.pieces);
+    if (status != YK_OK) {
         yk_rows_frame_free(made.memory, &made.frame);
-        return YK_ENOMEM;
+        return status;
     }
-    made.piece_count = cut_pieces(&made, most_rows);
     *points = made;
     return YK_OK;
 }
 
 void yk_points_close(yk_points *points)
 {
-    if (!points->pieces)
+    if (!points->pieces.at)
         return;
-    yk_points_forget(points);
-    for (int64_t i = 0; i < points->piece_count; i++)
-        yk_block_release(points->pieces[i].packed);
-    free(points->pieces);
+    yk_pieces_free(&points->pieces);
     yk_rows_frame_free(points->memory, &points->frame);
     *points = (yk_points){0};
 }
@@ -85,9 +58,11 @@ void yk_points_keep_packed(yk_points *points, size_t reserved)
 
 void yk_points_forget(yk_points *points)
 {
-    for (int64_t i = 0; i < points->piece_count; i++) {
-        yk_block_release(points->pieces[i].state);
-        points->pieces[i].state = NULL;
+    for (int64_t i = 0; i < points->pieces.count; i++) {
+        yk_piece *piece = &points->pieces.at[i];
+        yk_block_release(piece->state);
+        piece->state = NULL;
+        piece->bounded = false;
     }
 }
 

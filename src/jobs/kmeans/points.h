@@ -3,28 +3,12 @@
 #define YK_JOBS_KMEANS_POINTS_H
 
 #include "base/arena.h"
-#include "jobs/rows.h"
-#include "math/kernels.h"
+#include "jobs/pieces.h"
+#include "math/device/distances.h"
 #include "yoke/sum.h"
 
 /* Up to this width, int8 saves less than its doubtful rows cost. */
 #define YK_NARROW_COLUMNS 64
-
-/* A run of rows within one block of the data set. Only its own task's merge changes it. */
-typedef struct yk_piece {
-    yk_block *block;
-    int64_t first; /* its first row's number */
-    int64_t rows;
-    yk_block *packed; /* its packed rows, if the budget has room to keep them */
-    yk_block *state;  /* what the present stage keeps per row; each sweep may replace it */
-} yk_piece;
-
-/* The piece's first row, given the bytes of its block. */
-static inline yk_row yk_piece_rows(const yk_piece *piece, const void *block_data)
-{
-    return yk_row_at(yk_rows_of(piece->block, block_data),
-                     piece->first - yk_block_describe(piece->block)->position);
-}
 
 typedef struct yk_points {
     yk_runtime *runtime;
@@ -36,10 +20,10 @@ typedef struct yk_points {
     bool spherical;
     yk_frame frame;
     yk_layout layout; /* changes only between rounds, to a finer precision */
-    yk_piece *pieces;
-    int64_t piece_count;
+    yk_pieces pieces;
     size_t state_bytes; /* the most that a stage keeps per row */
     size_t packed_room; /* for keeping packed rows between sweeps */
+    yk_device_effort effort;
 } yk_points;
 
 yk_status yk_points_open(yk_runtime *runtime, const yk_dataset *dataset, bool spherical,
@@ -58,7 +42,8 @@ void yk_points_forget(yk_points *points);
 yk_status yk_points_gather(const yk_points *points, const int64_t *rows, int64_t count,
                            double *values);
 
-/* A task's view of its piece. It lasts from the task's `map` to its `merge`. */
+/* A task's view of its piece. It lasts from the task's `map` to its `merge`. On a device the
+ * rows and the state are not in memory, and nothing is packed. */
 typedef struct yk_visit {
     const yk_points *points;
     yk_task *task;
@@ -72,6 +57,8 @@ typedef struct yk_visit {
     void *scratch;  /* the sweep's own */
     yk_block *new_packed;
     yk_block *new_state;
+    size_t new_offset;
+    bool bounded; /* the new state */
     bool gave_up; /* set by `map` to be run again with a finer screen */
 } yk_visit;
 

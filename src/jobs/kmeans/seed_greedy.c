@@ -139,7 +139,7 @@ static yk_status merge(void *context, yk_visit *visit)
 {
     const greedy *g = context;
     const partial *part = visit->scratch;
-    memcpy(g->tallies[visit->piece - g->points->pieces].gains, part->gains, sizeof part->gains);
+    memcpy(g->tallies[visit->piece - g->points->pieces.at].gains, part->gains, sizeof part->gains);
     return YK_OK;
 }
 
@@ -161,7 +161,7 @@ static yk_status run_sweep(greedy *g, int trial_count)
 static wide total_chance(const greedy *g)
 {
     wide total = 0;
-    for (int64_t i = 0; i < g->points->piece_count; i++)
+    for (int64_t i = 0; i < g->points->pieces.count; i++)
         total += g->tallies[i].total;
     return total;
 }
@@ -169,8 +169,8 @@ static wide total_chance(const greedy *g)
 /* Counts each piece's chances at the present scale, and finds the largest distance. */
 static yk_status recount(greedy *g, double *largest)
 {
-    for (int64_t i = 0; i < g->points->piece_count; i++) {
-        const yk_piece *piece = &g->points->pieces[i];
+    for (int64_t i = 0; i < g->points->pieces.count; i++) {
+        const yk_piece *piece = &g->points->pieces.at[i];
         const void *state;
         YK_TRY(yk_runtime_check(g->points->runtime));
         YK_TRY(yk_block_pin(piece->state, &state));
@@ -206,7 +206,7 @@ static yk_status find_row(const greedy *g, wide target, double *spare_row, int64
     int64_t index = 0;
     for (; target >= g->tallies[index].total; index++)
         target -= g->tallies[index].total;
-    yk_piece *piece = &g->points->pieces[index];
+    yk_piece *piece = &g->points->pieces.at[index];
     yk_visit visit = {.points = g->points, .piece = piece};
     visit.row = spare_row;
     const void *rows;
@@ -246,11 +246,11 @@ static yk_status step(greedy *g, int trial_count, uint64_t seed, double *center)
     wide gains[YK_STRIP] = {0};
     int winner = 0;
     for (int trial = 0; trial < trial_count; trial++) {
-        for (int64_t i = 0; i < points->piece_count; i++)
+        for (int64_t i = 0; i < points->pieces.count; i++)
             gains[trial] += g->tallies[i].gains[trial];
         winner = gains[trial] > gains[winner] ? trial : winner;
     }
-    for (int64_t i = 0; i < points->piece_count; i++)
+    for (int64_t i = 0; i < points->pieces.count; i++)
         g->tallies[i].total -= g->tallies[i].gains[winner];
     g->newest = memcpy(center, yk_center_values(&g->trials, winner),
                        (size_t)points->columns * sizeof *center);
@@ -277,8 +277,9 @@ static yk_status choose(greedy *g, int64_t k, uint64_t seed, double *values)
     /* Weighted rows are few, so a full strip of trials costs little and chooses better. */
     const int trial_count =
         g->weights ? YK_STRIP : (int)yk_min(YK_STRIP, 2 + (int64_t)(yk_log2((double)k) * YK_LN2));
-    memset(g->tallies, 0, (size_t)points->piece_count * sizeof *g->tallies);
+    memset(g->tallies, 0, (size_t)points->pieces.count * sizeof *g->tallies);
     YK_TRY(yk_centers_open(points, trial_count, &g->trials));
+    g->trials.bare = false; /* no device takes part */
     YK_TRY(yk_points_gather(points, &(int64_t){first_row(g, seed)}, 1, values));
     g->newest = values;
     for (int64_t center = 1; center < k; center++) {
@@ -295,7 +296,7 @@ yk_status yk_seed_greedy(yk_points *points, const int64_t *weights, int64_t k, u
                          double *values)
 {
     void *tallies;
-    YK_TRY(yk_memory_alloc(points->memory, (size_t)points->piece_count * sizeof(tally), "seeding",
+    YK_TRY(yk_memory_alloc(points->memory, (size_t)points->pieces.count * sizeof(tally), "seeding",
                            &tallies));
     greedy g = {.points = points, .weights = weights, .tallies = tallies};
     const yk_status status = choose(&g, k, seed, values);

@@ -4,7 +4,6 @@
 #include "jobs/kmeans/seed.h"
 
 #include "base/random.h"
-#include "jobs/kmeans/assign.h"
 #include "jobs/kmeans/subset.h"
 #include "jobs/kmeans/sweep.h"
 #include "math/total.h"
@@ -36,43 +35,29 @@ typedef struct scalable {
 typedef struct partial {
     yk_total cost;
     const int32_t *owners;
-    void *assigning;
-    void *assignment;
 } partial;
-
-static size_t lay_out(const yk_centers *fresh, int64_t rows, partial *part, void *memory)
-{
-    yk_arena arena = {.memory = memory};
-    yk_arena_take(&arena, 1, sizeof *part);
-    part->assigning = yk_arena_take(&arena, 1, yk_assign_scratch(fresh, rows));
-    part->assignment = yk_arena_take(&arena, rows, yk_assignment_row_bytes(fresh->group_count));
-    return arena.used;
-}
 
 static size_t measuring_scratch(void *context, const yk_piece *piece)
 {
-    partial sizing;
-    return lay_out(&((const scalable *)context)->fresh, piece->rows, &sizing, NULL);
+    (void)context;
+    (void)piece;
+    return sizeof(partial);
 }
 
-static yk_status measure(void *context, yk_visit *visit)
+static yk_status keep_nearer(void *context, yk_visit *visit, const int32_t *labels,
+                             const double *distances)
 {
     const scalable *s = context;
     const int64_t rows = visit->piece->rows;
-    partial *part = visit->scratch;
-    *part = (partial){0};
-    lay_out(&s->fresh, rows, part, part);
-    YK_TRY(yk_assign(&s->fresh, visit, NULL, part->assigning, part->assignment, NULL));
-    if (visit->gave_up)
-        return YK_OK;
     void *state;
     YK_TRY(yk_visit_new_state(visit, STATE_BYTES, &state));
     double *nearest = state;
     int32_t *owners = (int32_t *)(nearest + rows);
+    partial *part = visit->scratch;
+    *part = (partial){.owners = owners};
     const double *before = visit->state;
-    const int32_t *labels = yk_assignment_at(part->assignment, rows).labels;
-    yk_assign_distances(&s->fresh, visit, labels, nearest);
     for (int64_t row = 0; row < rows; row++) {
+        nearest[row] = distances[row];
         owners[row] = (int32_t)(s->candidates.rows - s->fresh.k) + labels[row];
         if (before && before[row] <= nearest[row]) {
             nearest[row] = before[row];
@@ -80,7 +65,6 @@ static yk_status measure(void *context, yk_visit *visit)
         }
         yk_total_add(&part->cost, nearest[row]);
     }
-    part->owners = owners;
     return YK_OK;
 }
 
@@ -114,7 +98,7 @@ static yk_status adopt_drawn(scalable *s, int64_t pass)
         .state_bytes = STATE_BYTES,
         .progress = {.stage = "seeding", .round = pass + 1, .rounds = yk_max(pass, PASSES) + 1},
         .scratch = measuring_scratch,
-        .map = measure,
+        .measured = keep_nearer,
         .merge = weigh};
     YK_TRY(yk_sweep_run(points, &sweep));
     s->cost_value = yk_total_value(&s->cost);

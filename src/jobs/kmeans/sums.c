@@ -3,7 +3,18 @@
 
 #include "base/random.h"
 
+#include <float.h>
 #include <string.h>
+
+/* Each limb is so narrow that a sum of all rows fits in a double's 53 bits. */
+void yk_limbs_choose(int64_t rows, double largest, double last_place, yk_limbs *limbs)
+{
+    const int width = 52 - (64 - __builtin_clzll((uint64_t)rows | 2));
+    const int bottom = ilogb(fmax(last_place, DBL_TRUE_MIN));
+    limbs->count = 1;
+    for (int place = ilogb(largest) + 1 - width; place > bottom; place -= width)
+        limbs->rounder[limbs->count++ - 1] = ldexp(1.5, place + 52);
+}
 
 static size_t lay_out(yk_cluster_sums *sums, void *memory)
 {
@@ -59,9 +70,29 @@ void yk_cluster_sums_add(yk_cluster_sums *sums, int64_t cluster, yk_row row, int
     sums->counts[cluster] += sign;
 }
 
-void yk_moves_sort(const int32_t *rows, int64_t count, const int32_t *before, const int32_t *after,
-                   int64_t k, const yk_moves *moves)
+void yk_moves_lay_out(yk_moves *moves, int64_t k, int64_t rows, yk_arena *arena)
 {
+    YK_TAKE(arena, moves->movers.rows, rows);
+    YK_TAKE(arena, moves->ends, k);
+    YK_TAKE(arena, moves->entries, 2 * rows);
+}
+
+void yk_moves_find(yk_moves *moves, const int32_t *before, const int32_t *after, int64_t rows)
+{
+    int64_t count = 0;
+    for (int32_t row = 0; row < rows; row++) {
+        moves->movers.rows[count] = row;
+        count += !before || before[row] != after[row];
+    }
+    moves->movers.count = count;
+}
+
+void yk_moves_sort(const yk_moves *moves, const int32_t *before, const int32_t *after, int64_t k)
+{
+    const int32_t *rows = moves->movers.rows;
+    const int64_t count = moves->movers.count;
+    if (count == 0)
+        return;
     int32_t *next = moves->ends; /* counts, then starts, and at last ends */
     memset(next, 0, (size_t)k * sizeof *next);
     for (int64_t i = 0; i < count; i++) {
@@ -110,12 +141,34 @@ static void apply_cluster(yk_cluster_sums *sums, const yk_visit *visit, const yk
 
 void yk_cluster_sums_apply(yk_cluster_sums *sums, const yk_visit *visit, const yk_moves *moves)
 {
+    if (moves->movers.count == 0)
+        return;
+    sums->moved += moves->movers.count;
     /* Pieces start at different clusters, so that lanes do not queue up behind each other. */
     const int64_t first = (int64_t)(yk_mix((uint64_t)visit->piece->first) % (uint64_t)sums->k);
     for (int64_t cluster = first; cluster < sums->k; cluster++)
         apply_cluster(sums, visit, moves, cluster);
     for (int64_t cluster = 0; cluster < first; cluster++)
         apply_cluster(sums, visit, moves, cluster);
+}
+
+void yk_cluster_sums_change(yk_cluster_sums *sums, const yk_changes *changes)
+{
+    const int64_t columns = changes->columns;
+    const double *from = changes->sums;
+    for (int64_t i = 0; i < changes->count; i++) {
+        const yk_change change = changes->clusters[i];
+        pthread_mutex_lock(&sums->locks[change.cluster % YK_SUM_LOCKS]);
+        double *to = begin_change(sums, change.cluster);
+        for (int limb = 0; limb < sums->limbs->count;
+             limb++, to += yk_padded(columns), from += columns) {
+            for (int64_t j = 0; j < columns; j++)
+                to[j] += from[j];
+        }
+        sums->counts[change.cluster] += change.growth;
+        pthread_mutex_unlock(&sums->locks[change.cluster % YK_SUM_LOCKS]);
+    }
+    sums->moved += changes->moved;
 }
 
 bool yk_cluster_sums_mean(void *context, int64_t cluster, double *values)

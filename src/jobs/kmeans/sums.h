@@ -3,11 +3,16 @@
 #ifndef YK_JOBS_KMEANS_SUMS_H
 #define YK_JOBS_KMEANS_SUMS_H
 
-#include "jobs/kmeans/points.h"
+#include "jobs/kmeans/assign.h"
+#include "jobs/kmeans/device/changes.h"
 
 #include <pthread.h>
 
 #define YK_SUM_LOCKS 128
+
+/* Chooses limbs for sums of `rows` values, each at most `largest`, which is not 0, and a multiple
+ * of a power of two of at least `last_place`. */
+void yk_limbs_choose(int64_t rows, double largest, double last_place, yk_limbs *limbs);
 
 typedef struct yk_cluster_sums {
     const yk_points *points;
@@ -18,6 +23,7 @@ typedef struct yk_cluster_sums {
     int64_t *counts;
     bool *used;
     bool *changed;                       /* since the cluster's mean was last taken */
+    _Atomic int64_t moved;               /* rows, since this was last cleared */
     pthread_mutex_t locks[YK_SUM_LOCKS]; /* each for every 128th cluster */
 } yk_cluster_sums;
 
@@ -28,19 +34,26 @@ void yk_cluster_sums_close(yk_cluster_sums *sums);
 /* Adds a row to a cluster, or with `sign` -1 takes it out. Not thread-safe. */
 void yk_cluster_sums_add(yk_cluster_sums *sums, int64_t cluster, yk_row row, int sign);
 
-/* A piece's moves, by cluster: entries ends[c - 1] to ends[c] are those of cluster c, each a row
- * that joins it or the complement of one that leaves. */
+/* The rows of a piece whose label changed, or is new, and their moves by cluster: entries
+ * ends[c - 1] to ends[c] are those of cluster c, each a row that joins it or the complement of one
+ * that leaves. */
 typedef struct yk_moves {
+    yk_movers movers;
     int32_t *ends;
     int32_t *entries;
 } yk_moves;
 
-/* Sorts the moves of `count` rows. `before` is NULL if they had no cluster. */
-void yk_moves_sort(const int32_t *rows, int64_t count, const int32_t *before, const int32_t *after,
-                   int64_t k, const yk_moves *moves);
+void yk_moves_lay_out(yk_moves *moves, int64_t k, int64_t rows, yk_arena *arena);
 
-/* Applies a piece's moves. Thread-safe. */
+/* Lists the movers among `rows` rows. Here and below, `before` is NULL if they had no cluster. */
+void yk_moves_find(yk_moves *moves, const int32_t *before, const int32_t *after, int64_t rows);
+
+/* Sorts the movers' moves. */
+void yk_moves_sort(const yk_moves *moves, const int32_t *before, const int32_t *after, int64_t k);
+
+/* Applies a piece's sorted moves, or what a device has summed. Both are thread-safe. */
 void yk_cluster_sums_apply(yk_cluster_sums *sums, const yk_visit *visit, const yk_moves *moves);
+void yk_cluster_sums_change(yk_cluster_sums *sums, const yk_changes *changes);
 
 /* A yk_center_mover: the mean of a cluster that has changed, and is not empty. */
 bool yk_cluster_sums_mean(void *context, int64_t cluster, double *values);

@@ -5,8 +5,6 @@
 #include "jobs/kmeans/sweep.h"
 #include "math/total.h"
 
-#include <float.h>
-
 typedef struct findings {
     yk_total spread;
     yk_range range;
@@ -51,7 +49,6 @@ static yk_status merge(void *context, yk_visit *visit)
     return YK_OK;
 }
 
-/* Each limb is so narrow that a sum of all rows fits in a double's 53 bits. */
 static void choose_limbs(const yk_points *points, const findings *found, yk_limbs *limbs)
 {
     limbs->count = 1;
@@ -63,10 +60,7 @@ static void choose_limbs(const yk_points *points, const findings *found, yk_limb
         last_place = found->range.smallest / largest / (double)points->columns * 0x1p-55;
         largest = 2;
     }
-    const int width = 52 - (64 - __builtin_clzll((uint64_t)points->rows | 2));
-    const int bottom = ilogb(fmax(last_place, DBL_TRUE_MIN));
-    for (int place = ilogb(largest) + 1 - width; place > bottom; place -= width)
-        limbs->rounder[limbs->count++ - 1] = ldexp(1.5, place + 52);
+    yk_limbs_choose(points->rows, largest, last_place, limbs);
 }
 
 yk_status yk_survey_run(yk_points *points, bool wants_variance, yk_survey *survey)
@@ -82,7 +76,7 @@ yk_status yk_survey_run(yk_points *points, bool wants_variance, yk_survey *surve
     const yk_sweep sweep = {.name = "survey",
                             .context = &s,
                             .reads_rows = true,
-                            .packs = true,
+                            .packs = yk_runtime_uses_cpu(points->runtime),
                             .progress = {.stage = "reading"},
                             .scratch = scratch,
                             .map = map,

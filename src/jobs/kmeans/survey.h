@@ -12,7 +12,8 @@ typedef struct yk_survey {
     double variance; /* the columns' mean, once it is known */
 } yk_survey;
 
-/* Reads and checks every row, and packs those that are kept. Close the survey even if this fails.
+/* Reads and checks every row, and packs those that the CPU keeps. Close the survey even if this
+ * fails.
  */
 yk_status yk_survey_run(yk_points *points, bool wants_variance, yk_survey *survey);
 

@@ -1,9 +1,12 @@
 /* A sweep as a sum with a term per piece. */
 #include "jobs/kmeans/sweep.h"
 
+#include "jobs/kmeans/device/bite.h"
+#include "jobs/kmeans/measure.h"
 #include "jobs/rounds.h"
 
 #include <stdatomic.h>
+#include <stdlib.h>
 
 enum {
     INPUT_ROWS,
@@ -11,9 +14,14 @@ enum {
     INPUT_STATE
 };
 
+/* Bounds on a bite: what the host keeps per row of it, and its rows' bytes. */
+#define BITE_ROW_BYTES 32
+#define BITE_BYTES (INT64_C(4) << 30)
+
 typedef struct sweeper {
     yk_points *points;
     const yk_sweep *sweep;
+    yk_block *centers; /* their values, for devices */
     _Atomic int64_t rows_done;
 } sweeper;
 
@@ -29,7 +37,14 @@ static bool adds_packed(const sweeper *s, const yk_piece *piece)
            keeps_packed(s->points, piece);
 }
 
-static size_t lay_out(const sweeper *s, const yk_piece *piece, yk_visit *visit, void *memory)
+static size_t own_scratch(const yk_sweep *sweep, const yk_piece *piece)
+{
+    return sweep->scratch ? sweep->scratch(sweep->context, piece) : 0;
+}
+
+/* `measuring` is set for a sweep without a `map`. */
+static size_t lay_out(const sweeper *s, const yk_piece *piece, yk_visit *visit, void *memory,
+                      void **measuring)
 {
     const yk_points *points = s->points;
     const yk_sweep *sweep = s->sweep;
@@ -37,24 +52,29 @@ static size_t lay_out(const sweeper *s, const yk_piece *piece, yk_visit *visit, 
     yk_arena_take(&arena, 1, sizeof *visit);
     YK_TAKE(&arena, visit->work, yk_pack_work(points->columns));
     YK_TAKE(&arena, visit->row, points->columns);
-    visit->scratch =
-        yk_arena_take(&arena, 1, sweep->scratch ? sweep->scratch(sweep->context, piece) : 0);
+    visit->scratch = yk_arena_take(&arena, 1, own_scratch(sweep, piece));
+    *measuring =
+        yk_arena_take(&arena, 1, sweep->map ? 0 : yk_measure_scratch(sweep->centers, piece->rows));
     if (sweep->centers && !piece->packed && !keeps_packed(points, piece))
         visit->unfilled = yk_arena_take(&arena, piece->rows, points->layout.row_bytes);
     return arena.used;
 }
 
+static const yk_piece *describe_rows(const sweeper *s, int64_t term, yk_term *needs)
+{
+    const yk_pieces *pieces = &s->points->pieces;
+    needs->inputs[INPUT_ROWS] = s->sweep->reads_rows ? pieces->at[term].block : NULL;
+    needs->last_use = (unsigned)(s->sweep->last && yk_pieces_end_block(pieces, term)) << INPUT_ROWS;
+    return &pieces->at[term];
+}
+
 static void describe(void *context, int64_t term, yk_term *needs)
 {
     const sweeper *s = context;
-    const yk_piece *piece = &s->points->pieces[term];
-    yk_visit sizing;
-    needs->inputs[INPUT_ROWS] = s->sweep->reads_rows ? piece->block : NULL;
+    const yk_piece *piece = describe_rows(s, term, needs);
     needs->inputs[INPUT_PACKED] = s->sweep->centers ? piece->packed : NULL;
     needs->inputs[INPUT_STATE] = piece->state;
-    const bool ends_block = term + 1 == s->points->piece_count || piece[1].block != piece->block;
-    needs->last_use = (unsigned)(s->sweep->last && ends_block) << INPUT_ROWS;
-    needs->scratch_bytes = lay_out(s, piece, &sizing, NULL);
+    needs->scratch_bytes = lay_out(s, piece, &(yk_visit){0}, NULL, &(void *){NULL});
     needs->output_bytes = (size_t)piece->rows * s->sweep->state_bytes;
     if (adds_packed(s, piece))
         needs->output_bytes += (size_t)piece->rows * s->points->layout.row_bytes;
@@ -94,13 +114,13 @@ yk_status yk_visit_pack(const yk_visit *visit, int64_t first, int64_t count)
 static yk_status map(void *context, yk_task *task, int64_t term)
 {
     const sweeper *s = context;
-    yk_piece *piece = &s->points->pieces[term];
+    yk_piece *piece = &s->points->pieces.at[term];
     yk_visit *visit = yk_rounds_scratch(task);
-    *visit = (yk_visit){.points = s->points,
-                        .task = task,
-                        .piece = piece,
-                        .state = yk_task_input_data(task, INPUT_STATE)};
-    lay_out(s, piece, visit, visit);
+    *visit = (yk_visit){.points = s->points, .task = task, .piece = piece};
+    void *measuring;
+    lay_out(s, piece, visit, visit, &measuring);
+    if (piece->state)
+        visit->state = (const char *)yk_task_input_data(task, INPUT_STATE) + piece->state_offset;
     if (s->sweep->reads_rows)
         visit->rows = yk_piece_rows(piece, yk_task_input_data(task, INPUT_ROWS));
     visit->packed = visit->unfilled ? visit->unfilled : yk_task_input_data(task, INPUT_PACKED);
@@ -110,17 +130,78 @@ static yk_status map(void *context, yk_task *task, int64_t term)
         YK_TRY(pack_into(visit, 0, piece->rows, packed));
         visit->packed = packed;
     }
-    YK_TRY(s->sweep->map(s->sweep->context, visit));
+    YK_TRY(s->sweep->map ? s->sweep->map(s->sweep->context, visit)
+                         : yk_measure_piece(s->sweep, visit, measuring));
     if (visit->gave_up)
         yk_rounds_give_up(task);
     return YK_OK;
 }
 
-static void replace(yk_block **block, yk_block *next)
+/* A device's task has its visit, then the sweep's scratch, and if it is the first, the bite's. */
+static size_t device_scratch(const yk_sweep *sweep, const yk_piece *piece, size_t *own_offset)
 {
-    if (next) {
-        yk_block_release(*block);
-        *block = yk_block_retain(next);
+    yk_arena arena = {0};
+    yk_arena_take(&arena, 1, sizeof(yk_visit));
+    *own_offset = arena.used;
+    yk_arena_take(&arena, 1,
+                  sweep->measured ? own_scratch(sweep, piece) : sweep->device.piece_scratch);
+    return arena.used;
+}
+
+static void describe_for_device(void *context, int64_t term, yk_term *needs)
+{
+    const sweeper *s = context;
+    const yk_sweep *sweep = s->sweep;
+    const yk_piece *piece = describe_rows(s, term, needs);
+    needs->scratch_bytes = device_scratch(sweep, piece, &(size_t){0});
+    needs->output_bytes =
+        (size_t)piece->rows * (sweep->measured ? sweep->state_bytes : sweep->device.state_bytes);
+}
+
+static void add_to_bite(const sweeper *s, yk_task *task, yk_bite *bite)
+{
+    yk_piece *piece = &s->points->pieces.at[yk_rounds_term(task)];
+    yk_visit *visit = yk_rounds_scratch(task);
+    size_t own_offset;
+    const size_t used = device_scratch(s->sweep, piece, &own_offset);
+    *visit = (yk_visit){
+        .points = s->points, .task = task, .piece = piece, .scratch = (char *)visit + own_offset};
+    if (bite->count == 0)
+        bite->scratch = (char *)visit + used;
+    bite->visits[bite->count++] = visit;
+    bite->rows += piece->rows;
+}
+
+static yk_status map_bite(void *context, yk_task *task, int64_t term)
+{
+    (void)term;
+    const sweeper *s = context;
+    const yk_sweep *sweep = s->sweep;
+    yk_bite bite = {.points = s->points, .centers = s->centers, .stream = yk_task_stream(task)};
+    size_t count = 0;
+    for (const yk_task *next = task; next; next = yk_task_next(next))
+        count++;
+    bite.visits = yk_calloc(count, sizeof(yk_visit *));
+    if (!bite.visits)
+        return YK_ENOMEM;
+    for (; task; task = yk_task_next(task))
+        add_to_bite(s, task, &bite);
+    const yk_status status =
+        sweep->measured ? yk_measure_bite(sweep, &bite) : sweep->device.map(sweep->context, &bite);
+    free((void *)bite.visits);
+    return status;
+}
+
+static void keep_outputs(const yk_visit *visit)
+{
+    yk_piece *piece = visit->piece;
+    if (visit->new_packed)
+        piece->packed = yk_block_retain(visit->new_packed);
+    if (visit->new_state) {
+        yk_block_release(piece->state);
+        piece->state = yk_block_retain(visit->new_state);
+        piece->state_offset = visit->new_offset;
+        piece->bounded = visit->bounded;
     }
 }
 
@@ -132,8 +213,7 @@ static yk_status merge(void *context, yk_task *task, int64_t term)
     yk_visit *visit = yk_rounds_scratch(task);
     if (sweep->merge)
         YK_TRY(sweep->merge(sweep->context, visit));
-    replace(&visit->piece->packed, visit->new_packed);
-    replace(&visit->piece->state, visit->new_state);
+    keep_outputs(visit);
     if (sweep->progress.stage) {
         yk_progress progress = sweep->progress;
         progress.unit = "rows";
@@ -150,26 +230,49 @@ static yk_status refine(void *context, yk_block **side)
     yk_points *points = s->points;
     points->layout =
         yk_layout_of(&points->frame, yk_precision_after(points->kernels, points->layout.precision));
-    for (int64_t i = 0; i < points->piece_count; i++) {
-        yk_block_release(points->pieces[i].packed);
-        points->pieces[i].packed = NULL;
-    }
+    yk_pieces_drop_packed(&points->pieces);
     YK_TRY(yk_centers_repack(s->sweep->centers));
     *side = s->sweep->centers->strips;
     return YK_OK;
 }
 
+/* Gives the sum its device part. The block of the centres is new, so devices get their values. */
+static yk_status admit_devices(sweeper *s, yk_sum_device *device)
+{
+    const yk_sweep *sweep = s->sweep;
+    const yk_points *points = s->points;
+    const int64_t rows = (int64_t)(yk_memory_limit(points->memory) / 8 / BITE_ROW_BYTES);
+    const int64_t row_bytes = points->columns * (int64_t)sizeof(float);
+    *device = (yk_sum_device){
+        .describe = describe_for_device,
+        .map = map_bite,
+        .programs = {&yk_nearest_program, sweep->device.program},
+        .bite_bytes = (size_t)(yk_clamp(BITE_BYTES / row_bytes, 1, rows) * row_bytes),
+        .bite_scratch_bytes =
+            sweep->measured ? yk_measure_bite_scratch(points) : sweep->device.bite_scratch};
+    const yk_block_info info = {.type = YK_BLOCK_F64,
+                                .bytes =
+                                    (size_t)(sweep->centers->k * points->columns) * sizeof(double),
+                                .rows = sweep->centers->k,
+                                .columns = points->columns};
+    return yk_block_borrow(points->memory, &info, sweep->centers->values, &s->centers);
+}
+
 yk_status yk_sweep_run(yk_points *points, const yk_sweep *sweep)
 {
     sweeper s = {.points = points, .sweep = sweep};
-    const yk_sum sum = {.size = sizeof sum,
-                        .name = sweep->name,
-                        .context = &s,
-                        .first = {.terms = points->piece_count,
-                                  .sides = {sweep->centers ? sweep->centers->strips : NULL}},
-                        .merge_mode = sweep->merge_mode,
-                        .describe = describe,
-                        .map = map,
-                        .merge = merge};
-    return yk_rounds_run(points->runtime, &sum, refine);
+    yk_sum sum = {.size = sizeof sum,
+                  .name = sweep->name,
+                  .context = &s,
+                  .first = {.terms = points->pieces.count,
+                            .sides = {sweep->centers ? sweep->centers->strips : NULL}},
+                  .merge_mode = sweep->merge_mode,
+                  .describe = describe,
+                  .map = map,
+                  .merge = merge};
+    if (sweep->centers && (sweep->measured || sweep->device.map))
+        YK_TRY(admit_devices(&s, &sum.device));
+    const yk_status status = yk_rounds_run(points->runtime, &sum, refine);
+    yk_block_release(s.centers);
+    return status;
 }

@@ -6,6 +6,7 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct outlier {
     double distance;
@@ -23,24 +24,43 @@ typedef struct hunt {
     _Atomic float cutoff; /* in the frame: merges raise it, and nearer rows are not wanted */
 } hunt;
 
+/* The scratch is each row's distance, and then each row's label. */
 static size_t scratch(void *context, const yk_piece *piece)
 {
     (void)context;
-    return (size_t)piece->rows * sizeof(double);
+    return (size_t)piece->rows * (sizeof(double) + sizeof(int32_t));
+}
+
+static int32_t *labels_of(const yk_visit *visit)
+{
+    return (int32_t *)((double *)visit->scratch + visit->piece->rows);
 }
 
 static yk_status measure(void *context, yk_visit *visit)
 {
     const hunt *h = context;
-    const yk_assignment assigned = yk_assignment_at(visit->state, visit->piece->rows);
+    const int64_t rows = visit->piece->rows;
+    const int32_t *labels = memcpy(labels_of(visit), visit->state, (size_t)rows * sizeof *labels);
+    const float *uppers =
+        visit->piece->bounded ? yk_assignment_at(visit->state, rows).uppers : NULL;
     const float cutoff = atomic_load_explicit(&h->cutoff, memory_order_relaxed);
     double *distances = visit->scratch;
-    for (int64_t row = 0; row < visit->piece->rows; row++) {
-        const double *center = yk_center_values(h->centers, assigned.labels[row]);
-        distances[row] = assigned.uppers[row] < cutoff
+    for (int64_t row = 0; row < rows; row++) {
+        const double *center = yk_center_values(h->centers, labels[row]);
+        distances[row] = uppers && uppers[row] < cutoff
                              ? 0
                              : visit->points->kernels->squared(center, yk_visit_row(visit, row));
     }
+    return YK_OK;
+}
+
+/* The centres have not moved since the assignment, so a device finds the same labels again. */
+static yk_status measured(void *context, yk_visit *visit, const int32_t *labels,
+                          const double *distances)
+{
+    (void)context;
+    memcpy(visit->scratch, distances, (size_t)visit->piece->rows * sizeof *distances);
+    memcpy(labels_of(visit), labels, (size_t)visit->piece->rows * sizeof *labels);
     return YK_OK;
 }
 
@@ -72,7 +92,7 @@ static yk_status keep_farthest(void *context, yk_visit *visit)
 {
     hunt *h = context;
     const double *distances = visit->scratch;
-    const int32_t *labels = visit->state;
+    const int32_t *labels = labels_of(visit);
     for (int64_t row = 0; row < visit->piece->rows; row++) {
         const outlier next = {
             .distance = distances[row], .row = visit->piece->first + row, .from = labels[row]};
@@ -101,9 +121,11 @@ static yk_status refill_and_move(yk_centers *centers, yk_cluster_sums *sums, hun
 {
     const yk_sweep sweep = {.name = "farthest rows",
                             .context = h,
+                            .centers = centers,
                             .reads_rows = true,
                             .scratch = scratch,
                             .map = measure,
+                            .measured = measured,
                             .merge = keep_farthest};
     YK_TRY(yk_sweep_run(centers->points, &sweep));
     sort_found(h);

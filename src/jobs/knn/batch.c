@@ -12,7 +12,7 @@ enum {
 
 size_t yk_knn_batch_query_bytes(const yk_knn_job *job)
 {
-    const yk_layout widest = yk_layout_of(&job->metric.query_frame, YK_FLOAT32);
+    const yk_layout widest = yk_layout_of(&job->metric.rule.query_frame, YK_FLOAT32);
     const yk_block_info *info = yk_block_describe(yk_dataset_block(job->queries, 0));
     return sizeof(yk_knn_query) + (size_t)job->k * (sizeof(double) + sizeof(int64_t)) +
            widest.strip_bytes / YK_STRIP + info->bytes / (size_t)info->rows;
@@ -59,7 +59,7 @@ yk_status yk_knn_batch_open(const yk_knn_job *job, int64_t first, int64_t count,
                            &memory));
     lay_out(batch, job->k, memory);
     YK_TRY(pin_queries(job, batch));
-    return yk_knn_batch_pack(job, batch);
+    return yk_runtime_uses_cpu(job->runtime) ? yk_knn_batch_pack(job, batch) : YK_OK;
 }
 
 void yk_knn_batch_close(const yk_knn_job *job, yk_knn_batch *batch)
@@ -82,7 +82,7 @@ typedef struct packing {
 /* A term's scratch is a row of floats to work in, and then its packed rows. */
 static size_t work_bytes(const packing *pack)
 {
-    return (size_t)yk_pack_work(pack->job->metric.query_frame.columns) * sizeof(float);
+    return (size_t)yk_pack_work(pack->job->metric.rule.query_frame.columns) * sizeof(float);
 }
 
 static void describe_packing(void *context, int64_t term, yk_term *needs)
@@ -101,8 +101,8 @@ static yk_status pack_queries(void *context, yk_task *task, int64_t term)
     const int64_t end = yk_min((term + 1) * pack->share, pack->batch->count);
     for (int64_t q = term * pack->share; q < end; q++, packed += job->layout.row_bytes) {
         const yk_row row = pack->batch->queries[q].row;
-        if (job->metric.kernels->pack(&job->metric.query_frame, &job->layout, YK_SIDE_LANES, row, 1,
-                                      work, packed))
+        if (job->metric.rule.kernels->pack(&job->metric.rule.query_frame, &job->layout,
+                                           YK_SIDE_LANES, row, 1, work, packed))
             YK_TRY(yk_rows_check(job->queries, row, pack->batch->first + q, 1));
     }
     return YK_OK;
@@ -121,7 +121,7 @@ static yk_status place_queries(void *context, yk_task *task, int64_t term)
             row = yk_packed_at(&job->layout, packed, q - first);
             pack->batch->queries[q].head = *row;
         }
-        yk_strip_set(&job->layout, pack->strips, q, row, job->metric.kernels->row_bias);
+        yk_strip_set(&job->layout, pack->strips, q, row, job->metric.rule.kernels->row_bias);
     }
     return YK_OK;
 }
@@ -150,27 +150,50 @@ yk_status yk_knn_batch_pack(const yk_knn_job *job, yk_knn_batch *batch)
     return status;
 }
 
+static pthread_mutex_t *lock_of(yk_knn_batch *batch, int64_t query)
+{
+    return &batch->locks[query / YK_PANEL % YK_BATCH_LOCKS];
+}
+
+static yk_ranking best_of(const yk_knn_batch *batch, int64_t k, int64_t query)
+{
+    return (yk_ranking){.keys = batch->keys + query * k,
+                        .indices = batch->indices + query * k,
+                        .count = batch->queries[query].found};
+}
+
+static void merge_locked(yk_knn_batch *batch, int64_t k, int64_t query, const yk_ranking *list)
+{
+    if (list->count == 0)
+        return;
+    yk_ranking best = best_of(batch, k, query);
+    yk_ranking_merge(&best, list, k);
+    batch->queries[query].found = best.count;
+    if (best.count == k)
+        atomic_store_explicit(&batch->queries[query].worst, best.keys[k - 1], memory_order_relaxed);
+}
+
 void yk_knn_batch_merge(const yk_knn_job *job, yk_knn_batch *batch, int64_t first, int64_t count,
                         const yk_ranking *lists)
 {
-    const int64_t k = job->k;
     for (int64_t q = first; q < first + count;) {
-        const int64_t panel = q / YK_PANEL;
-        pthread_mutex_lock(&batch->locks[panel % YK_BATCH_LOCKS]);
-        for (; q < yk_min(first + count, (panel + 1) * YK_PANEL); q++) {
-            if (lists[q - first].count == 0)
-                continue;
-            yk_knn_query *query = &batch->queries[q];
-            yk_ranking best = {.keys = batch->keys + q * k,
-                               .indices = batch->indices + q * k,
-                               .count = query->found};
-            yk_ranking_merge(&best, &lists[q - first], k);
-            query->found = best.count;
-            if (best.count == k)
-                atomic_store_explicit(&query->worst, best.keys[k - 1], memory_order_relaxed);
-        }
-        pthread_mutex_unlock(&batch->locks[panel % YK_BATCH_LOCKS]);
+        const int64_t end = yk_min(first + count, yk_round_up(q + 1, (int64_t)YK_PANEL));
+        pthread_mutex_t *lock = lock_of(batch, q);
+        pthread_mutex_lock(lock);
+        for (; q < end; q++)
+            merge_locked(batch, job->k, q, &lists[q - first]);
+        pthread_mutex_unlock(lock);
     }
+}
+
+void yk_knn_batch_merge_again(const yk_knn_job *job, yk_knn_batch *batch, int64_t query,
+                              yk_ranking *list)
+{
+    pthread_mutex_lock(lock_of(batch, query));
+    const yk_ranking best = best_of(batch, job->k, query);
+    yk_ranking_subtract(list, &best);
+    merge_locked(batch, job->k, query, list);
+    pthread_mutex_unlock(lock_of(batch, query));
 }
 
 yk_status yk_knn_batch_deliver(const yk_knn_job *job, yk_knn_batch *batch, int64_t first,

@@ -3,6 +3,7 @@
 #define YK_JOBS_KNN_BATCH_H
 
 #include "jobs/knn/metric.h"
+#include "jobs/pieces.h"
 #include "math/ranking.h"
 
 #include <pthread.h>
@@ -13,6 +14,7 @@ typedef struct yk_knn_job {
     yk_runtime *runtime;
     yk_memory *memory;
     const yk_dataset *base;
+    yk_pieces pieces; /* of the base */
     const yk_dataset *queries;
     bool self; /* the queries are the base, and none is its own neighbour */
     int64_t k;
@@ -39,14 +41,15 @@ typedef struct yk_knn_batch {
     yk_knn_query *queries; /* also the allocation of the arrays below */
     double *keys;          /* count × k */
     int64_t *indices;
-    yk_block *strips;
+    yk_block *strips;                      /* NULL if only devices search */
     pthread_mutex_t locks[YK_BATCH_LOCKS]; /* each for every 64th panel of queries */
 } yk_knn_batch;
 
 /* What a batch takes per query, whatever the precision. */
 size_t yk_knn_batch_query_bytes(const yk_knn_job *job);
 
-/* Loads and packs queries. Close the batch even if this fails. */
+/* Loads queries, and checks and packs them if the CPU searches. Close the batch even if this fails.
+ */
 yk_status yk_knn_batch_open(const yk_knn_job *job, int64_t first, int64_t count,
                             yk_knn_batch *batch);
 void yk_knn_batch_close(const yk_knn_job *job, yk_knn_batch *batch);
@@ -57,6 +60,10 @@ yk_status yk_knn_batch_pack(const yk_knn_job *job, yk_knn_batch *batch);
 /* Merges a list for each of `count` queries, from `first` on, into their best. Thread-safe. */
 void yk_knn_batch_merge(const yk_knn_job *job, yk_knn_batch *batch, int64_t first, int64_t count,
                         const yk_ranking *lists);
+
+/* The same for one query's list, which may have rows that were merged before, and loses those. */
+void yk_knn_batch_merge_again(const yk_knn_job *job, yk_knn_batch *batch, int64_t query,
+                              yk_ranking *list);
 
 /* Hands the final neighbours of `count` queries, from `first` on, to the sink. */
 yk_status yk_knn_batch_deliver(const yk_knn_job *job, yk_knn_batch *batch, int64_t first,

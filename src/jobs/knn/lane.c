@@ -89,12 +89,12 @@ void yk_knn_lane_tighten(yk_knn_block *block, yk_knn_lane *lane, int64_t seen)
     const int64_t rank = rank_wanted(block, lane, seen);
     if (lane->count <= rank || !yk_knn_metric_is_direct(metric))
         return;
-    *lane->limit = upper_at_rank(metric->kernels, lane, rank);
+    *lane->limit = upper_at_rank(metric->rule.kernels, lane, rank);
     if (rank < block->job->k)
         lane->guess = *lane->limit;
     const int32_t *list = block->list;
     const int64_t count =
-        metric->kernels->within(lane->lowers, lane->count, *lane->limit, block->list);
+        metric->rule.kernels->within(lane->lowers, lane->count, *lane->limit, block->list);
     for (int64_t i = 0; i < count; i++) {
         lane->lowers[i] = lane->lowers[list[i]];
         lane->uppers[i] = lane->uppers[list[i]];
@@ -115,15 +115,16 @@ void yk_knn_lane_settle(yk_knn_block *block, yk_knn_lane *lane)
 {
     const yk_knn_job *job = block->job;
     const yk_knn_metric *metric = &job->metric;
-    metric->kernels->widen(lane->query->row, false, block->query);
-    const double norm = metric->kind == YK_COSINE ? metric->kernels->norm(lane->query->row) : 0;
+    metric->rule.kernels->widen(lane->query->row, false, block->query);
+    const double norm =
+        metric->rule.kind == YK_COSINE ? metric->rule.kernels->norm(lane->query->row) : 0;
     int64_t count = 0;
     const int64_t ahead = yk_rows_ahead(block->base);
     for (int64_t i = 0, fetched = 1; i < lane->count; i++) {
         for (; fetched < yk_min(i + ahead, lane->count); fetched++)
             yk_knn_prefetch(block, lane->rows[fetched]);
         const double key =
-            yk_knn_metric_key(metric, block->query, norm, yk_row_at(block->base, lane->rows[i]));
+            yk_key(&metric->rule, block->query, norm, yk_row_at(block->base, lane->rows[i]));
         block->settled.keys[count] = key;
         block->settled.indices[count] = block->position + lane->rows[i];
         count += key <= lane->worst;

@@ -2,7 +2,6 @@
 #include "jobs/knn/metric.h"
 
 #include "jobs/rows.h"
-#include "math/reference.h"
 
 enum {
     FRAME_ROWS = 192
@@ -25,34 +24,13 @@ static yk_status choose_kind(const yk_knn_options *options, yk_metric *kind)
     return YK_OK;
 }
 
-static double units_of(const yk_knn_metric *metric)
-{
-    const double scale = metric->base_frame.scale;
-    switch (metric->kind) {
-    case YK_EUCLIDEAN:
-        return scale * scale;
-    case YK_MANHATTAN:
-        return scale;
-    case YK_MINKOWSKI:
-        /* The Euclidean distance is at most this times the key (Hölder), with room for rounding.
-         * pow() only moves the limit, so it does not show in a result. */
-        return scale * (1 + 0x1p-20) *
-               pow((double)metric->base_frame.columns, fmax(0, 0.5 - 1 / metric->p));
-    default:
-        return 2 * scale * metric->query_frame.scale;
-    }
-}
-
 yk_status yk_knn_metric_open(yk_memory *memory, const yk_knn_options *options,
                              const yk_dataset *base, const yk_dataset *queries,
                              yk_knn_metric *metric)
 {
-    yk_knn_metric made = {
-        .p = options->p, .squared = options->squared, .kernels = yk_kernels_get()};
+    yk_key_rule made = {.p = options->p, .kernels = yk_kernels_get()};
     YK_TRY(choose_kind(options, &made.kind));
-    const yk_form form = made.kind == YK_DOT         ? YK_FORM_PRODUCT
-                         : made.kind == YK_MANHATTAN ? YK_FORM_ABSOLUTE
-                                                     : YK_FORM_SQUARES;
+    const yk_form form = yk_key_form(made.kind);
     YK_TRY(yk_rows_frame(memory, base, form, made.kind == YK_COSINE, FRAME_ROWS, &made.base_frame));
     made.query_frame = made.base_frame;
     if (made.kind == YK_DOT) {
@@ -63,54 +41,38 @@ yk_status yk_knn_metric_open(yk_memory *memory, const yk_knn_options *options,
             return status;
         }
     }
-    made.units = units_of(&made);
-    *metric = made;
+    *metric =
+        (yk_knn_metric){.rule = made, .squared = options->squared, .units = yk_key_units(&made)};
     return YK_OK;
 }
 
 void yk_knn_metric_close(yk_memory *memory, yk_knn_metric *metric)
 {
-    if (metric->kind == YK_DOT)
-        yk_rows_frame_free(memory, &metric->query_frame);
-    yk_rows_frame_free(memory, &metric->base_frame);
+    if (metric->rule.kind == YK_DOT)
+        yk_rows_frame_free(memory, &metric->rule.query_frame);
+    yk_rows_frame_free(memory, &metric->rule.base_frame);
 }
 
 yk_precision yk_knn_metric_precision(const yk_knn_metric *metric)
 {
-    if (metric->kind == YK_MANHATTAN || metric->base_frame.columns <= YK_FLOAT32_COLUMNS)
+    if (metric->rule.kind == YK_MANHATTAN || metric->rule.base_frame.columns <= YK_FLOAT32_COLUMNS)
         return YK_FLOAT32;
-    return yk_precision_from(metric->kernels, metric->kind == YK_MINKOWSKI ? YK_INT16 : YK_INT8);
+    return yk_precision_from(metric->rule.kernels,
+                             metric->rule.kind == YK_MINKOWSKI ? YK_INT16 : YK_INT8);
 }
 
 float yk_knn_metric_limit(const yk_knn_metric *metric, double key)
 {
     const double scaled = key * metric->units;
-    return yk_float_above(metric->kind == YK_MINKOWSKI ? scaled * scaled : scaled);
-}
-
-double yk_knn_metric_key(const yk_knn_metric *metric, const double *query, double norm, yk_row row)
-{
-    const yk_kernels *kernels = metric->kernels;
-    switch (metric->kind) {
-    case YK_EUCLIDEAN:
-        return kernels->squared(query, row);
-    case YK_COSINE:
-        return yk_reference_cosine(kernels->dot(query, row), norm, kernels->norm(row));
-    case YK_MANHATTAN:
-        return kernels->absolute(query, row);
-    case YK_MINKOWSKI:
-        return kernels->minkowski(query, row, metric->p);
-    default:
-        return 0 - kernels->dot(query, row); /* never -0 */
-    }
+    return yk_float_above(metric->rule.kind == YK_MINKOWSKI ? scaled * scaled : scaled);
 }
 
 void yk_knn_metric_finish(const yk_knn_metric *metric, double *keys, int64_t count)
 {
-    if (metric->kind == YK_DOT) {
+    if (metric->rule.kind == YK_DOT) {
         for (int64_t i = 0; i < count; i++)
             keys[i] = 0 - keys[i];
-    } else if (metric->kind == YK_EUCLIDEAN && !metric->squared) {
+    } else if (metric->rule.kind == YK_EUCLIDEAN && !metric->squared) {
         for (int64_t i = 0; i < count; i++)
             keys[i] = sqrt(keys[i]);
     }

@@ -2,17 +2,12 @@
 #ifndef YK_JOBS_KNN_METRIC_H
 #define YK_JOBS_KNN_METRIC_H
 
-#include "math/kernels.h"
-#include "yoke/knn.h"
+#include "math/key.h"
 
 typedef struct yk_knn_metric {
-    yk_metric kind;
-    double p;
+    yk_key_rule rule;
     bool squared;
-    const yk_kernels *kernels;
-    yk_frame base_frame;
-    yk_frame query_frame; /* the base's, except that a dot product scales each side by itself */
-    double units;         /* turns a key into the screen's units */
+    double units; /* turns a key into the screen's units */
 } yk_knn_metric;
 
 yk_status yk_knn_metric_open(yk_memory *memory, const yk_knn_options *options,
@@ -27,14 +22,11 @@ yk_precision yk_knn_metric_precision(const yk_knn_metric *metric);
  * distance it bounds only the Euclidean one. */
 static inline bool yk_knn_metric_is_direct(const yk_knn_metric *metric)
 {
-    return metric->kind != YK_MINKOWSKI;
+    return metric->rule.kind != YK_MINKOWSKI;
 }
 
 /* A limit that the lower bound of every pair with at most this key is within. */
 float yk_knn_metric_limit(const yk_knn_metric *metric, double key);
-
-/* The exact key of a pair. `norm` is the query's sum of squares, needed for the cosine only. */
-double yk_knn_metric_key(const yk_knn_metric *metric, const double *query, double norm, yk_row row);
 
 /* Turns keys into the distances or scores that the caller gets. */
 void yk_knn_metric_finish(const yk_knn_metric *metric, double *keys, int64_t count);

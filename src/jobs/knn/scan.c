@@ -1,4 +1,4 @@
-/* Screens a block against a panel of queries at a time, and hands the hits to their lanes. */
+/* Screens a piece against a panel of queries at a time, and hands the hits to their lanes. */
 #include "jobs/knn/scan.h"
 
 #include "base/arena.h"
@@ -38,7 +38,7 @@ static void take_ranking(yk_arena *arena, yk_ranking *ranking, int64_t count)
 static size_t lay_out(const yk_knn_scan *scan, scanner *s, void *memory)
 {
     const yk_knn_job *job = scan->job;
-    const int64_t columns = job->metric.base_frame.columns;
+    const int64_t columns = job->metric.rule.base_frame.columns;
     const int64_t lanes = yk_min(YK_PANEL, scan->count);
     const int64_t capacity = yk_min(scan->rows + 1, 2 * job->k + 48);
     s->block.capacity = (int32_t)capacity;
@@ -73,7 +73,8 @@ size_t yk_knn_scan_scratch(const yk_knn_scan *scan)
 
 static void take_hits(scanner *s, int64_t first_row, int64_t hits)
 {
-    const yk_frame frame = s->block.job->metric.base_frame; /* the queries' has the same guard */
+    const yk_frame frame =
+        s->block.job->metric.rule.base_frame; /* the queries' has the same guard */
     const yk_layout layout = s->block.job->layout;
     for (int64_t i = 0; i < hits; i++) {
         const uint32_t tag = (uint32_t)s->hit_tags[i];
@@ -139,9 +140,9 @@ static yk_status pack_until(scanner *s, int64_t end)
         return YK_OK;
     s->packed_rows = end;
     const yk_row rows = yk_row_at(s->block.base, first);
-    if (job->metric.kernels->pack(&job->metric.base_frame, &job->layout, YK_SIDE_ROWS, rows,
-                                  end - first, s->work,
-                                  (char *)s->unfilled + (size_t)first * job->layout.row_bytes))
+    if (job->metric.rule.kernels->pack(&job->metric.rule.base_frame, &job->layout, YK_SIDE_ROWS,
+                                       rows, end - first, s->work,
+                                       (char *)s->unfilled + (size_t)first * job->layout.row_bytes))
         return yk_rows_check(job->base, rows, s->block.position + first, end - first);
     return YK_OK;
 }
@@ -163,7 +164,7 @@ static yk_status scan_panel(scanner *s, int64_t first, int64_t lanes, bool bold)
         product.rows = yk_packed_at(&job->layout, s->packed, at);
         take_hits(
             s, at,
-            job->metric.kernels->hits(&product, count, s->limits, s->hit_lowers, s->hit_tags));
+            job->metric.rule.kernels->hits(&product, count, s->limits, s->hit_lowers, s->hit_tags));
         YK_TRY(yk_task_check(s->task));
     }
     return close_lanes(s, lanes);
@@ -191,12 +192,11 @@ static bool is_too_coarse(const scanner *s, int64_t queries)
 
 yk_status yk_knn_scan_run(const yk_knn_scan *scan, yk_task *task)
 {
-    const yk_block *block = yk_task_input(task, 0);
     scanner s = {.scan = scan,
                  .task = task,
                  .block = {.job = scan->job,
-                           .base = yk_rows_of(block, yk_task_input_data(task, 0)),
-                           .position = yk_block_describe(block)->position,
+                           .base = yk_piece_rows(scan->piece, yk_task_input_data(task, 0)),
+                           .position = scan->piece->first,
                            .rows = scan->rows}};
     lay_out(scan, &s, yk_rounds_scratch(task));
     const void *shared = yk_task_input_data(task, 1);

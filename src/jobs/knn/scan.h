@@ -1,4 +1,4 @@
-/* One task of a search: a block of the base against a slice of the batch. */
+/* One task of a search: a piece of the base against a slice of the batch. */
 #ifndef YK_JOBS_KNN_SCAN_H
 #define YK_JOBS_KNN_SCAN_H
 
@@ -8,19 +8,21 @@
 typedef struct yk_knn_scan {
     const yk_knn_job *job;
     const yk_knn_batch *batch;
-    int64_t rows;  /* in the block */
+    const yk_piece *piece;
+    int64_t rows;  /* in the piece */
     int64_t first; /* the slice: it starts at a whole panel */
     int64_t count;
     /* Give up once needless exact distances cost this many times the screen; 0 for never. */
     double patience;
-    bool shares_packing; /* the packed block is an output, or an input once another task made it */
+    bool shares_packing; /* the packed piece is an output, or an input once another task made it */
 } yk_knn_scan;
 
-/* The scratch starts with a yk_ranking per query of the slice: the block's rows that may be among
+/* The scratch starts with a yk_ranking per query of the slice: the piece's rows that may be among
  * its best. */
 size_t yk_knn_scan_scratch(const yk_knn_scan *scan);
 
-/* The task's inputs are the block and maybe its packed form, and its side input the batch's strips.
+/* The task's inputs are the piece's block and maybe its packed rows, and its side input the batch's
+ * strips.
  */
 yk_status yk_knn_scan_run(const yk_knn_scan *scan, yk_task *task);
 

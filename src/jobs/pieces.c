@@ -1,0 +1,80 @@
+/* Cutting a data set into pieces. */
+#include "jobs/pieces.h"
+
+#include "base/util.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+enum {
+    DEVICE_LANES = 2
+};
+
+/* With `pieces` NULL it only counts them. */
+static int64_t cut(const yk_dataset *dataset, int64_t most_rows, yk_piece *pieces)
+{
+    int64_t count = 0;
+    for (int64_t i = 0; i < yk_dataset_block_count(dataset); i++) {
+        yk_block *block = yk_dataset_block(dataset, i);
+        const yk_block_info *info = yk_block_describe(block);
+        const int64_t parts = yk_ceil_div(info->rows, most_rows);
+        for (int64_t part = 0; pieces && part < parts; part++) {
+            const int64_t start = part * info->rows / parts;
+            pieces[count + part] = (yk_piece){.block = block,
+                                              .first = info->position + start,
+                                              .rows = (part + 1) * info->rows / parts - start};
+        }
+        count += parts;
+    }
+    return count;
+}
+
+yk_status yk_pieces_cut(yk_runtime *runtime, const yk_dataset *dataset, int64_t most_rows,
+                        yk_pieces *pieces)
+{
+    const int64_t named = yk_runtime_named_devices(runtime);
+    const int64_t lanes = named ? yk_runtime_lanes(runtime) + DEVICE_LANES * named : 1;
+    most_rows = yk_clamp(yk_dataset_rows(dataset) / lanes, 1, most_rows);
+    yk_pieces made = {.count = cut(dataset, most_rows, NULL)};
+    made.at = yk_calloc((size_t)made.count, sizeof *made.at);
+    if (!made.at)
+        return YK_ENOMEM;
+    cut(dataset, most_rows, made.at);
+    for (int64_t i = 0; i < made.count; i++)
+        made.most_rows = yk_max(made.most_rows, made.at[i].rows);
+    *pieces = made;
+    return YK_OK;
+}
+
+void yk_pieces_drop_packed(const yk_pieces *pieces)
+{
+    for (int64_t i = 0; i < pieces->count; i++)
+        yk_block_release(atomic_exchange(&pieces->at[i].packed, NULL));
+}
+
+void yk_pieces_free(yk_pieces *pieces)
+{
+    yk_pieces_drop_packed(pieces);
+    for (int64_t i = 0; i < pieces->count; i++)
+        yk_block_release(pieces->at[i].state);
+    free(pieces->at);
+    *pieces = (yk_pieces){0};
+}
+
+yk_status yk_piece_pin_state(const yk_piece *piece, const void **state)
+{
+    const void *data;
+    YK_TRY(yk_block_pin(piece->state, &data));
+    *state = (const char *)data + piece->state_offset;
+    return YK_OK;
+}
+
+yk_status yk_piece_check(const yk_dataset *dataset, const yk_piece *piece)
+{
+    const void *data;
+    YK_TRY(yk_block_pin(piece->block, &data));
+    const yk_status status =
+        yk_rows_check(dataset, yk_piece_rows(piece, data), piece->first, piece->rows);
+    yk_block_unpin(piece->block);
+    return status;
+}

@@ -1,0 +1,8 @@
+/* The table of device programs. */
+#include "jobs/programs.h"
+
+#include "jobs/kmeans/device/changes.h"
+#include "math/device/distances.h"
+
+const yk_program *const yk_programs[] = {&yk_nearest_program, &yk_best_program, &yk_changes_program,
+                                         NULL};
