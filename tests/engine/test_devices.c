@@ -93,7 +93,7 @@ static yk_node *attach(chain *c, yk_node *last, yk_operator op)
 
 static void open_chain(chain *c)
 {
-    c->r = open_device_rig(2, 0, c->devices, c->quota);
+    c->r = open_device_rig(2, 8 * MIB, c->devices, c->quota);
     make_blocks(c);
     yk_node *last =
         add(c->r, forward_split,
