@@ -93,5 +93,13 @@ YK_FUNCTION float4 fma(float4 a, float4 b, float4 c)
 #define YK_INFINITY yk_bits_float(0x7f800000u)
 #define YK_LARGEST_FLOAT 0x1.fffffep127f
 
-/* Goes before a loop that indexes an array which must stay in a GPU's registers. */
+/* These go before a loop. One that indexes an array must be unrolled, for a GPU to keep the array
+ * in registers; four turns at a time overlap their reads. For a CPU either only slows the build. */
+#define YK_ROLLED _Pragma("unroll 1")
+#if defined(__OPENCL_VERSION__) && (defined(__x86_64__) || defined(__aarch64__))
+#define YK_UNROLL YK_ROLLED
+#define YK_BY_FOUR YK_ROLLED
+#else
 #define YK_UNROLL _Pragma("unroll")
+#define YK_BY_FOUR _Pragma("unroll 4")
+#endif

@@ -59,8 +59,8 @@ YK_KERNEL(screen_base, TILE_THREADS)
     const yk_i64 corner = ((yk_i64)own * TILE * base_tiles + within / height) * TILE;
     tile t;
     sum_tile(term, staged, feed_of(queries, query_panel, steps, own),
-             feed_of(base, base_panel, steps, other), steps, products + (steps ? 0 : corner),
-             base_tiles * TILE, &t);
+             feed_of(base, base_panel, steps, other), steps, products, corner, base_tiles * TILE,
+             &t);
 
     float4 own_lows[2];
     float4 other_lows[2];
@@ -112,8 +112,10 @@ YK_KERNEL(thin_lists, YK_LIST_THREADS)
 
     uint prefix = 0;
     int wanted = rank;
+    YK_ROLLED
     for (int shift = count ? 32 - DIGIT_BITS : -1; shift >= 0; shift -= DIGIT_BITS) {
         YK_LOCAL int *histogram = histograms + shift / DIGIT_BITS * DIGITS;
+        YK_BY_FOUR
         for (int i = yk_thread(); i < count; i += YK_LIST_THREADS) {
             const uint code = ordered(lowers[i] + (width + base_widths[slots[i]])) >> shift;
             if (code >> DIGIT_BITS == prefix)
@@ -127,6 +129,7 @@ YK_KERNEL(thin_lists, YK_LIST_THREADS)
     }
 
     const float limit = fmin(old_limit, unordered(prefix));
+    YK_ROLLED
     for (int first = 0; first < count; first += YK_LIST_THREADS) {
         const int i = first + yk_thread();
         const int slot = i < count ? slots[i] : 0;

@@ -45,37 +45,43 @@ YK_FUNCTION double combined(int term, double a, double b)
 YK_FUNCTION double partial_sum(int term, row_view a, row_view b, int columns, int part)
 {
     double sum = 0;
+    YK_BY_FOUR
     for (int j = part; j < columns; j += YK_TEAM) {
         const double x = value_at(a, j);
         const double y = value_at(b, j);
-        const double gap = fabs(x - y);
-        sum = combined(term, sum,
-                       term == YK_TERM_PRODUCT  ? x * y
-                       : term == YK_TERM_SQUARE ? gap * gap
-                                                : gap);
+        const double left = term == YK_TERM_PRODUCT ? x : fabs(x - y);
+        const double right = term == YK_TERM_PRODUCT ? y : term == YK_TERM_SQUARE ? left : 1;
+        sum = combined(term, sum, left * right);
     }
     return sum;
 }
 
-/* Gives each thread the total of its team's partial sums. `parts` has a place per thread, and the
- * whole group must call this. */
-YK_FUNCTION double team_total(int term, YK_LOCAL double *parts, int team, int part, double sum)
+/* `parts` has a place per thread. The whole group must call this and the functions that use it. */
+YK_FUNCTION void share_part(YK_LOCAL double *parts, int team, int part, double sum)
 {
-    YK_LOCAL double *s = parts + team * YK_TEAM;
-    s[part] = sum;
+    parts[team * YK_TEAM + part] = sum;
     yk_barrier();
-    const double even = combined(term, combined(term, s[0], s[4]), combined(term, s[2], s[6]));
-    const double odd = combined(term, combined(term, s[1], s[5]), combined(term, s[3], s[7]));
-    yk_barrier();
-    return combined(term, even, odd);
 }
 
-/* The same from the rows, for teams of neighbouring threads. */
+YK_FUNCTION double folded(int term, YK_LOCAL const double *parts, int team)
+{
+    YK_LOCAL const double *s = parts + team * YK_TEAM;
+    return combined(term, combined(term, combined(term, s[0], s[4]), combined(term, s[2], s[6])),
+                    combined(term, combined(term, s[1], s[5]), combined(term, s[3], s[7])));
+}
+
+/* Gives each of a team of neighbouring threads the total of their partial sums. */
+YK_FUNCTION double team_total(int term, YK_LOCAL double *parts, double sum)
+{
+    share_part(parts, yk_thread() / YK_TEAM, yk_thread() % YK_TEAM, sum);
+    const double total = folded(term, parts, yk_thread() / YK_TEAM);
+    yk_barrier();
+    return total;
+}
+
 YK_FUNCTION double team_sum(int term, YK_LOCAL double *parts, row_view a, row_view b, int columns)
 {
-    const int part = yk_thread() % YK_TEAM;
-    return team_total(term, parts, yk_thread() / YK_TEAM, part,
-                      partial_sum(term, a, b, columns, part));
+    return team_total(term, parts, partial_sum(term, a, b, columns, yk_thread() % YK_TEAM));
 }
 
 #endif

@@ -44,6 +44,7 @@ YK_FUNCTION float tightest_limit(YK_LOCAL const leaders *lead, float width,
                                  YK_GLOBAL const float *center_widths)
 {
     float limit = YK_LARGEST_FLOAT;
+    YK_BY_FOUR
     for (int at = yk_thread(); at < LANES * LANE_STRIDE; at += LANE_STRIDE) {
         if (lead->least[at] < YK_INFINITY)
             limit = fmin(limit, lead->least[at] + (width + center_widths[lead->center[at]]));
@@ -56,6 +57,7 @@ YK_FUNCTION void record_doubt(YK_LOCAL const leaders *lead, int row, float limit
 {
     int singles = 0;
     int crowded = 0;
+    YK_BY_FOUR
     for (int lane = 0; lane < LANES; lane++) {
         const int at = lane * LANE_STRIDE + yk_thread();
         if (lead->second[at] <= limit)
@@ -78,21 +80,23 @@ YK_KERNEL(screen_centers, TILE_THREADS)
 {
     YK_SHARED float4 staged[STAGED_QUADS];
     YK_SHARED leaders lead;
-    for (int index = 0; index < center_tiles; index++) {
+    int index = 0;
+    do {
         const yk_i64 corner = ((yk_i64)yk_group(0) * TILE * center_tiles + index) * TILE;
         tile t;
         sum_tile(YK_TERM_PRODUCT, staged, feed_of(rows, row_panel, steps, yk_group(0)),
-                 feed_of(centers, center_panel, steps, index), steps,
-                 products + (steps ? 0 : corner), center_tiles * TILE, &t);
+                 feed_of(centers, center_panel, steps, index), steps, products, corner,
+                 center_tiles * TILE, &t);
         rank_tile(&t, center_lows, index * TILE, &lead);
         yk_barrier();
-    }
+    } while (++index < center_tiles);
     const int row = yk_group(0) * TILE + yk_thread();
     if (yk_thread() >= TILE || row >= count)
         return;
     float least = YK_INFINITY;
     float second = YK_INFINITY;
     int winner = 0;
+    YK_BY_FOUR
     for (int lane = 0; lane < LANES; lane++) {
         const int at = lane * LANE_STRIDE + yk_thread();
         winner = lead.least[at] < least ? at : winner;
@@ -144,7 +148,8 @@ YK_KERNEL(settle_doubts, YK_LIST_THREADS)
         const int count = yk_doubt_count(doubt, LANES, center_count);
         double least = YK_INFINITY;
         int winner = 0;
-        for (int first = 0; first < count; first += TEAMS) {
+        int first = 0;
+        do {
             const int busy = first + team < count;
             const int center = busy ? yk_doubt_center(doubt, LANES, center_count, first + team) : 0;
             const double distance =
@@ -154,7 +159,7 @@ YK_KERNEL(settle_doubts, YK_LIST_THREADS)
                 least = distance;
                 winner = center;
             }
-        }
+        } while ((first += TEAMS) < count);
         if (yk_thread() % YK_TEAM == 0) {
             distances[team] = least;
             winners[team] = winner;

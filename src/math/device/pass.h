@@ -60,10 +60,9 @@ static inline yk_grid yk_team_grid(int64_t rows)
     return yk_grid_over(rows * YK_TEAM, YK_ROW_THREADS);
 }
 
-/* The steps that a tile takes itself. */
 static inline int64_t yk_pass_steps(const yk_pass *pass)
 {
-    return pass->tensor ? 0 : pass->depth / YK_DEPTH;
+    return pass->tensor ? 1 : pass->depth / YK_DEPTH;
 }
 
 /* Waits, fetches the tallies and clears them. Fails on a bad value, or if the caller says so. */

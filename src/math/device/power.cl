@@ -31,9 +31,11 @@ YK_FUNCTION double series_exp2(double y)
 YK_FUNCTION double whole_power(double base, int p)
 {
     int bit = 1;
+    YK_ROLLED
     while (2 * bit <= p)
         bit *= 2;
     double value = base;
+    YK_ROLLED
     for (bit /= 2; bit > 0; bit /= 2)
         value = p & bit ? value * value * base : value * value;
     return value;
@@ -75,9 +77,10 @@ YK_FUNCTION double team_minkowski(YK_LOCAL double *parts, row_view a, row_view b
     const int summed = largest >= 0x1p-1000 ? columns : 0;
     const int shift = summed ? exponent_of(largest) : 0;
     double sum = 0;
+    YK_ROLLED
     for (int j = part; j < summed; j += YK_TEAM)
         sum += raised(fabs(value_at(a, j) - value_at(b, j)) * two_to(-shift), p);
-    sum = team_total(YK_TERM_SQUARE, parts, yk_thread() / YK_TEAM, part, sum);
+    sum = team_total(YK_TERM_SQUARE, parts, sum);
     return summed ? scaled_root(sum, p, shift) : largest;
 }
 

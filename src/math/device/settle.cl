@@ -34,7 +34,7 @@ YK_FUNCTION void sort_entries(entries list, int count)
 {
     int run = 1;
     int gap = 1;
-    while (run < count) {
+    do {
         for (int pair = yk_thread(); pair < count; pair += YK_LIST_THREADS) {
             const int first = 2 * pair - (pair & (gap - 1));
             const int second = first ^ (gap == run ? 2 * gap - 1 : gap);
@@ -46,7 +46,7 @@ YK_FUNCTION void sort_entries(entries list, int count)
         yk_barrier();
         run = gap == 1 ? 2 * run : run;
         gap = gap == 1 ? run : gap / 2;
-    }
+    } while (run < count);
 }
 
 YK_FUNCTION double cosine_distance(double dot, double norm_a, double norm_b)
@@ -90,13 +90,14 @@ YK_KERNEL(settle_lists, YK_LIST_THREADS)
     const int count = flooded ? 0 : counts[query];
     int held = found[query];
     double worst = worsts[query];
-    for (int done = 0; done < count;) {
+    int done = 0;
+    do {
         const int end = min(count, done + k + spare - held);
         const yk_i64 last = held == k ? indices[place_of(list, k - 1)] : first_row + base_count;
         if (yk_thread() == 0)
             total = held;
-        for (int first = done; first < end; first += YK_LIST_THREADS / YK_TEAM) {
-            const int at = first + yk_thread() / YK_TEAM;
+        do {
+            const int at = done + yk_thread() / YK_TEAM;
             const int slot = at < end ? slots[(yk_i64)query * capacity + at] : 0;
             const int row = yk_slot_row(slot, stride, base_count);
             const int width = at < end && first_row + row != first_own + query ? columns : 0;
@@ -113,7 +114,7 @@ YK_KERNEL(settle_lists, YK_LIST_THREADS)
                     indices[place] = first_row + row;
                 }
             }
-        }
+        } while ((done += YK_LIST_THREADS / YK_TEAM) < end);
         yk_barrier();
         const int gathered = total;
         sort_entries(list, gathered > held ? gathered : 0);
@@ -121,8 +122,7 @@ YK_KERNEL(settle_lists, YK_LIST_THREADS)
         worst = held == k ? keys[place_of(list, k - 1)] : worst;
         done = end;
         yk_barrier();
-    }
-    yk_barrier();
+    } while (done < count);
     if (yk_thread() != 0)
         return;
     counts[query] = 0;

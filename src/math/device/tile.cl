@@ -16,12 +16,12 @@ typedef struct tile {
  * memory is one run without bank conflicts. */
 YK_FUNCTION int own_lane(void)
 {
-    return yk_thread() % 8 + yk_thread() / (8 * LANES) * 8;
+    return (uint)yk_thread() % 8 + (uint)yk_thread() / (8 * LANES) * 8;
 }
 
 YK_FUNCTION int other_lane(void)
 {
-    return yk_thread() / 8 % LANES;
+    return (uint)yk_thread() / 8 % LANES;
 }
 
 /* The place in the tile of a lane's row i, of 8. */
@@ -50,10 +50,9 @@ YK_FUNCTION float4 with_term(int term, float4 a, float4 b, float4 sum)
     return term == YK_TERM_ABSOLUTE ? sum + fabs(a - b) : fmax(sum, fabs(a - b));
 }
 
-YK_FUNCTION void add_column(int term, YK_LOCAL const float4 *staged, int column, tile *t)
+YK_FUNCTION void add_column(int term, YK_LOCAL const float4 *own, YK_LOCAL const float4 *other,
+                            tile *t)
 {
-    YK_LOCAL const float4 *own = staged + column * QUADS + own_lane();
-    YK_LOCAL const float4 *other = staged + STEP_QUADS + column * QUADS + other_lane();
     const float4 a[2] = {own[0], own[LANES]};
     const float4 b[2] = {other[0], other[LANES]};
     YK_UNROLL
@@ -63,11 +62,23 @@ YK_FUNCTION void add_column(int term, YK_LOCAL const float4 *staged, int column,
     }
 }
 
-YK_FUNCTION void add_step(int term, YK_LOCAL const float4 *staged, tile *t)
+/* A gap takes two instructions, which hide the loop's own, so only the product is unrolled. */
+YK_FUNCTION void add_step(int term, YK_LOCAL const float4 *own, YK_LOCAL const float4 *other,
+                          tile *t)
 {
-    YK_UNROLL
-    for (int column = 0; column < YK_DEPTH; column++)
-        add_column(term, staged, column, t);
+    if (term == YK_TERM_PRODUCT) {
+        YK_UNROLL
+        for (int at = 0; at < STEP_QUADS; at += QUADS)
+            add_column(YK_TERM_PRODUCT, own + at, other + at, t);
+    } else if (term == YK_TERM_ABSOLUTE) {
+        YK_ROLLED
+        for (int at = 0; at < STEP_QUADS; at += QUADS)
+            add_column(YK_TERM_ABSOLUTE, own + at, other + at, t);
+    } else {
+        YK_ROLLED
+        for (int at = 0; at < STEP_QUADS; at += QUADS)
+            add_column(YK_TERM_LARGEST, own + at, other + at, t);
+    }
 }
 
 /* A thread's share of a panel, on its way from global to local memory. */
@@ -104,37 +115,32 @@ YK_FUNCTION void stage(const feed *f, YK_LOCAL float4 *staged)
 }
 
 /* Sums `steps` steps of two panels. Each is fetched while the one before is summed, and they take
- * turns in the halves of `staged`, so a step needs only one barrier. With no steps, the sums are
- * read from `products` instead, whose rows are `apart` floats apart. */
+ * turns in the halves of `staged`, so a step needs only one barrier. If there are `products`, in
+ * rows that are `apart` floats apart, the sums are read from `corner` in them, and the one step is
+ * idle. */
 YK_FUNCTION void sum_tile(int term, YK_LOCAL float4 *staged, feed own, feed other, int steps,
-                          YK_GLOBAL const float *products, int apart, tile *t)
+                          YK_GLOBAL const float *products, yk_i64 corner, int apart, tile *t)
 {
+    fetch(&own);
+    fetch(&other);
     YK_UNROLL
-    for (int i = 0; i < 8; i++)
+    for (int i = 0; i < 8; i++) {
         t->sums[i][0] = t->sums[i][1] = yk_four(0.0f);
-    if (steps > 0) {
-        fetch(&own);
-        fetch(&other);
-    } else {
-        YK_UNROLL
-        for (int i = 0; i < 8; i++)
-            load_eight(products + (yk_i64)lane_row(own_lane(), i) * apart, other_lane(),
+        if (products)
+            load_eight(products + corner + (yk_i64)lane_row(own_lane(), i) * apart, other_lane(),
                        t->sums[i]);
     }
-    for (int step = 0; step < steps; step++) {
+    int step = 0;
+    do {
         YK_LOCAL float4 *turn = staged + step % 2 * 2 * STEP_QUADS;
         stage(&own, turn);
         stage(&other, turn + STEP_QUADS);
         yk_barrier();
-        if (step + 1 < steps) {
+        if (++step < steps) {
             fetch(&own);
             fetch(&other);
         }
-        if (term == YK_TERM_PRODUCT)
-            add_step(YK_TERM_PRODUCT, turn, t);
-        else if (term == YK_TERM_ABSOLUTE)
-            add_step(YK_TERM_ABSOLUTE, turn, t);
-        else
-            add_step(YK_TERM_LARGEST, turn, t);
-    }
+        if (!products)
+            add_step(term, turn + own_lane(), turn + STEP_QUADS + other_lane(), t);
+    } while (step < steps);
 }
