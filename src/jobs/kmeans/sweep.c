@@ -14,10 +14,6 @@ enum {
     INPUT_STATE
 };
 
-/* Bounds on a bite: what the host keeps per row of it, and its rows' bytes. */
-#define BITE_ROW_BYTES 32
-#define BITE_BYTES (INT64_C(4) << 30)
-
 typedef struct sweeper {
     yk_points *points;
     const yk_sweep *sweep;
@@ -241,15 +237,13 @@ static yk_status admit_devices(sweeper *s, yk_sum_device *device)
 {
     const yk_sweep *sweep = s->sweep;
     const yk_points *points = s->points;
-    const int64_t rows = (int64_t)(yk_memory_limit(points->memory) / 8 / BITE_ROW_BYTES);
-    const int64_t row_bytes = points->columns * (int64_t)sizeof(float);
-    *device = (yk_sum_device){
-        .describe = describe_for_device,
-        .map = map_bite,
-        .programs = {&yk_nearest_program, sweep->device.program},
-        .bite_bytes = (size_t)(yk_clamp(BITE_BYTES / row_bytes, 1, rows) * row_bytes),
-        .bite_scratch_bytes =
-            sweep->measured ? yk_measure_bite_scratch(points) : sweep->device.bite_scratch};
+    *device =
+        (yk_sum_device){.describe = describe_for_device,
+                        .map = map_bite,
+                        .programs = {&yk_nearest_program, sweep->device.program},
+                        .bite_bytes = yk_pieces_bite_bytes(sweep->centers->k),
+                        .bite_scratch_bytes = sweep->measured ? yk_measure_bite_scratch(points)
+                                                              : sweep->device.bite_scratch};
     const yk_block_info info = {.type = YK_BLOCK_F64,
                                 .bytes =
                                     (size_t)(sweep->centers->k * points->columns) * sizeof(double),

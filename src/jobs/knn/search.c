@@ -19,9 +19,6 @@ enum {
     SLICE_PANELS = 6            /* worth packing a piece for */
 };
 
-/* Of the base, in a device's bite. */
-#define BITE_BYTES ((size_t)1 << 30)
-
 typedef struct search {
     yk_knn_job job;
     yk_knn_batch batch;
@@ -214,7 +211,7 @@ static yk_status search_batch(search *s, const yk_match_sink *sink)
         .device = {.describe = describe_for_device,
                    .map = map_bite,
                    .programs = {&yk_best_program},
-                   .bite_bytes = BITE_BYTES,
+                   .bite_bytes = yk_pieces_bite_bytes(s->batch.count),
                    .bite_scratch_bytes = yk_knn_bite_scratch(&s->job, &s->batch)}};
     YK_TRY(yk_rounds_run(s->job.runtime, &sum, refine));
     return yk_knn_batch_deliver(&s->job, &s->batch, 0, s->batch.count, sink);

@@ -3,10 +3,20 @@
 
 #include <stdlib.h>
 
+typedef struct asker {
+    const yk_task *task;
+    yk_nearest_call call; /* as it was given */
+} asker;
+
 static yk_status check(void *context)
 {
-    const yk_bite *bite = *(const yk_bite **)context;
-    return yk_task_check(bite->visits[0]->task);
+    return yk_task_check(((const asker *)context)->task);
+}
+
+static yk_status visit(void *context, const yk_nearest_window *window)
+{
+    const yk_nearest_call *call = &((const asker *)context)->call;
+    return call->visit(call->caller.context, window);
 }
 
 yk_status yk_bite_nearest(const yk_bite *bite, int first, int count, yk_nearest_call call)
@@ -18,9 +28,10 @@ yk_status yk_bite_nearest(const yk_bite *bite, int first, int count, yk_nearest_
     for (int i = 0; i < count; i++)
         extents[i] = yk_piece_extent(visits[i]->piece);
     const yk_extent centers = yk_extent_of(bite->centers);
-    call.caller.context = call.caller.context ? call.caller.context : (void *)&bite;
-    call.caller.check = check;
-    call.caller.effort = &bite->points->effort;
+    asker own = {.task = visits[0]->task, .call = call};
+    call.caller =
+        (yk_device_caller){.context = &own, .check = check, .effort = &bite->points->effort};
+    call.visit = call.visit ? visit : NULL;
     call.frame = &bite->points->frame;
     call.rows = (yk_device_rows){extents, count};
     call.centers = (yk_device_rows){&centers, 1};

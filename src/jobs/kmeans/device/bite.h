@@ -15,7 +15,7 @@ struct yk_bite {
 };
 
 /* Completes and makes a call for the rows of `count` visits from `first` on. A bad value is refused
- * as on the CPU. The call's context, if it has one, must start with the bite's address. */
+ * as on the CPU. */
 yk_status yk_bite_nearest(const yk_bite *bite, int first, int count, yk_nearest_call call);
 
 #endif
