@@ -14,20 +14,25 @@ typedef struct messages {
 
 static inline void count_warning(void *context, yk_message_level level, const char *text)
 {
+    (void)text;
     if (context)
         ((messages *)context)->warnings += level == YK_WARNING;
 }
 
-static inline yk_runtime *open_runtime(int threads, size_t memory, messages *heard)
+static inline yk_runtime *open_runtime_with(yk_runtime_options options, messages *heard)
 {
-    yk_runtime_options options = YK_RUNTIME_OPTIONS;
-    options.threads = threads;
-    options.memory = memory;
+    options.size = sizeof options;
     options.on_message = count_warning;
     options.context = heard;
     yk_runtime *runtime = NULL;
     assert_ok(yk_runtime_create(&options, &runtime));
     return runtime;
+}
+
+static inline yk_runtime *open_runtime(int threads, size_t memory, messages *heard)
+{
+    return open_runtime_with(
+        (yk_runtime_options){.threads = threads, .memory = memory, .devices = "cpu"}, heard);
 }
 
 /* Makes jobs use level `index` of this CPU; false past the last. */

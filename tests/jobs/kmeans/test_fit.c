@@ -1,37 +1,18 @@
 /* k-means against plain Lloyd on the float64 reference, and its seeding. */
 #include "jobs/kmeans/plain_lloyd.h"
+#include "jobs/kmeans/problem.h"
 
 #include "yoke/kernels.h"
 
-typedef struct problem {
-    yk_row data;
-    int64_t rows;
-    yk_row start; /* k rows, for YK_INIT_GIVEN */
-    yk_kmeans_options options;
-} problem;
-
-typedef struct answer {
-    yk_kmeans_model *model;
-    results labels;
-    messages heard;
-    uint64_t spilled;
-} answer;
-
 static yk_status fit(const problem *p, int threads, size_t memory, int64_t block_rows, answer *a)
 {
-    *a = (answer){.labels = new_results(p->rows)};
-    yk_runtime *runtime = open_runtime(threads, memory, &a->heard);
-    yk_dataset *data = open_rows(runtime, p->data, p->rows, block_rows);
-    yk_dataset *start = p->start.values ? open_rows(runtime, p->start, p->options.k, 50) : NULL;
-    yk_kmeans_options options = p->options;
-    options.centers = start;
-    const yk_match_sink sink = {.write = keep_matches, .context = &a->labels};
-    const yk_status status = yk_kmeans_fit(runtime, data, &options, &sink, &a->model);
+    messages heard = {0};
+    yk_runtime *runtime = open_runtime(threads, memory, &heard);
+    const yk_status status = fit_on(runtime, p, block_rows, a);
     yk_runtime_stats stats = {.size = sizeof stats};
     yk_runtime_read_stats(runtime, &stats);
     a->spilled = stats.spilled_bytes;
-    yk_dataset_close(start);
-    yk_dataset_close(data);
+    a->heard = heard;
     yk_runtime_destroy(runtime);
     return status;
 }
@@ -44,30 +25,6 @@ static answer fit_somehow(const problem *p, dice *d)
                   dice_between(d, 30, tight ? 200 : 2000), &a));
     assert_int_equal(a.labels.rows, p->rows);
     return a;
-}
-
-static void free_answer(answer *a)
-{
-    yk_kmeans_model_free(a->model);
-    free_results(&a->labels);
-}
-
-static problem random_problem(int number, dice *d)
-{
-    const sample_kind kind = (sample_kind)(number % SAMPLE_KINDS);
-    const bool single = dice_unit(d) < 0.7;
-    const int64_t columns = dice_width(d);
-    problem p = {.options = YK_KMEANS_OPTIONS, .rows = dice_between(d, 2, 1100)};
-    p.data = sample_rows(kind, d->seed, 0, p.rows, columns, single);
-    p.options.k = dice_between(d, 1,
-                               yk_min(p.rows, dice_unit(d) < 0.5 ? 20
-                                              : columns < 10     ? 400
-                                                                 : 130));
-    p.options.max_iter = dice_between(d, 1, 12);
-    p.options.spherical = dice_unit(d) < 0.2;
-    p.options.tol = 0;
-    p.options.seed = d->seed;
-    return p;
 }
 
 static void assert_labels_belong_to_centers(const problem *p, const answer *a, int number)
@@ -91,15 +48,6 @@ static void assert_labels_belong_to_centers(const problem *p, const answer *a, i
     free(values);
 }
 
-static bool has_centers(const yk_kmeans_model *model, const double *centers)
-{
-    for (int64_t i = 0; i < model->k * model->columns; i++) {
-        if (model->centers[i] != centers[i])
-            return false;
-    }
-    return true;
-}
-
 /* Also frees the problem. */
 static void assert_gives_lloyds_answer(const problem *p, int number, dice *d)
 {
@@ -118,37 +66,16 @@ static void assert_gives_lloyds_answer(const problem *p, int number, dice *d)
     }
     free(centers);
     free(values);
-    free((void *)p->start.values);
-    free((void *)p->data.values);
+    free_problem(p);
 }
 
-/* Some of the starting centres are not rows of the data, so clusters run empty. */
 static void every_level_thread_count_and_budget_gives_lloyds_answer(void **state)
 {
     for (int number = 0; number < sample_cases(130); number++) {
         dice d = {.seed = 5000 + (uint64_t)number};
-        problem p = random_problem(number, &d);
-        const sample_kind kind = (sample_kind)(number % SAMPLE_KINDS);
-        if (kind != SAMPLE_TINY && dice_unit(&d) < 0.3)
-            p.options.tol = 0.05;
-        p.options.init = YK_INIT_GIVEN;
-        p.start = sample_rows(kind, d.seed, p.rows - p.options.k / 2, p.options.k, p.data.columns,
-                              p.data.single);
+        const problem p = given_problem(number, &d);
         assert_gives_lloyds_answer(&p, number, &d);
     }
-}
-
-static problem started_from_rows(sample_kind kind, int64_t rows, int64_t columns, int64_t k)
-{
-    problem p = {.data = sample_rows(kind, 7, 0, rows, columns, true),
-                 .rows = rows,
-                 .start = sample_rows(kind, 7, 0, k, columns, true),
-                 .options = YK_KMEANS_OPTIONS};
-    p.options.k = k;
-    p.options.init = YK_INIT_GIVEN;
-    p.options.max_iter = 8;
-    p.options.tol = 0;
-    return p;
 }
 
 /* Most centres sit far off on a row of their own and never move, so the others are regrouped. */
@@ -187,31 +114,24 @@ static void a_budget_far_below_the_rows_state_changes_nothing(void **state)
     assert_labels_belong_to_centers(&p, &tight, 0);
     free_answer(&roomy);
     free_answer(&tight);
-    free((void *)p.start.values);
-    free((void *)p.data.values);
+    free_problem(&p);
 }
 
 static void seeding_sampling_and_restarts_give_the_same_bits_anywhere(void **state)
 {
     for (int number = 0; number < sample_cases(65); number++) {
         dice d = {.seed = 9000 + (uint64_t)number};
-        problem p = random_problem(number, &d);
-        p.options.init = (yk_kmeans_init)(YK_INIT_GREEDY + number % 3);
-        p.options.restarts = dice_between(&d, 1, 2);
-        p.options.sample = dice_unit(&d) < 0.3 ? dice_between(&d, p.options.k, p.rows) : 0;
-        p.options.tol = 1e-3;
+        const problem p = seeded_problem(number, &d);
         answer first = fit_somehow(&p, &d);
         assert_labels_belong_to_centers(&p, &first, number);
         for (int level = 0; use_level(level); level++) {
             answer a = fit_somehow(&p, &d);
-            if (a.model->k != first.model->k || !has_centers(a.model, first.model->centers) ||
-                a.model->inertia != first.model->inertia ||
-                first_difference(&a.labels, &first.labels, p.rows) >= 0)
+            if (!same_answer(&p, &a, &first))
                 fail_msg("case %d differs on %s", number, yk_kernel_level());
             free_answer(&a);
         }
         free_answer(&first);
-        free((void *)p.data.values);
+        free_problem(&p);
     }
 }
 
@@ -256,7 +176,7 @@ static void restarts_keep_the_best_run(void **state)
         free_answer(&a);
     }
     assert_true(inertias[6] < inertias[1]);
-    free((void *)p.data.values);
+    free_problem(&p);
 }
 
 static void too_few_distinct_rows_end_at_once(void **state)

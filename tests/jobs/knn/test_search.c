@@ -1,118 +1,13 @@
 /* k-NN against a brute force on the float64 reference. */
-#include "jobs/fixture.h"
-
-#include "math/reference.h"
-#include "yoke/kernels.h"
-#include "yoke/knn.h"
-
-typedef struct problem {
-    yk_row base;
-    yk_row queries;
-    int64_t rows;
-    int64_t query_count;
-    bool self;
-    yk_knn_options options;
-} problem;
-
-typedef struct entry {
-    double key;
-    int64_t index;
-} entry;
-
-static int by_key_then_index(const void *a, const void *b)
-{
-    const entry *left = a;
-    const entry *right = b;
-    if (left->key != right->key)
-        return left->key < right->key ? -1 : 1;
-    return left->index < right->index ? -1 : 1;
-}
-
-static double reference_key(const yk_knn_options *options, const double *query, yk_row row)
-{
-    switch (options->metric) {
-    case YK_EUCLIDEAN:
-        return yk_reference_squared(query, row);
-    case YK_COSINE:
-        return yk_reference_cosine(yk_reference_dot(query, row),
-                                   yk_reference_norm(yk_row_of_doubles(query, row.columns)),
-                                   yk_reference_norm(row));
-    case YK_MANHATTAN:
-        return yk_reference_absolute(query, row);
-    case YK_MINKOWSKI:
-        return yk_reference_minkowski(query, row, options->p);
-    default:
-        return -yk_reference_dot(query, row);
-    }
-}
-
-static results brute_force(const problem *p)
-{
-    const int64_t k = p->options.k;
-    const bool root = p->options.metric == YK_EUCLIDEAN && !p->options.squared;
-    results expected = new_results(p->query_count * k);
-    double *queries = sample_widened(p->queries, p->query_count);
-    entry *all = calloc((size_t)p->rows, sizeof *all);
-    assert_non_null(all);
-    for (int64_t q = 0; q < p->query_count; q++) {
-        int64_t count = 0;
-        for (int64_t row = 0; row < p->rows; row++) {
-            if (!p->self || row != q)
-                all[count++] = (entry){reference_key(&p->options, queries + q * p->base.columns,
-                                                     yk_row_at(p->base, row)),
-                                       row};
-        }
-        qsort(all, (size_t)count, sizeof *all, by_key_then_index);
-        for (int64_t rank = 0; rank < k; rank++) {
-            const double key = p->options.metric == YK_DOT ? -all[rank].key : all[rank].key;
-            expected.indices[q * k + rank] = rank < count ? all[rank].index : -1;
-            expected.distances[q * k + rank] = rank >= count ? NAN : root ? sqrt(key) : key;
-        }
-    }
-    free(all);
-    free(queries);
-    return expected;
-}
+#include "jobs/knn/problem.h"
 
 static yk_status search(const problem *p, int threads, size_t memory, int64_t block_rows,
                         results *found)
 {
     yk_runtime *runtime = open_runtime(threads, memory, NULL);
-    yk_dataset *base = open_rows(runtime, p->base, p->rows, block_rows);
-    yk_dataset *queries =
-        p->self ? NULL : open_rows(runtime, p->queries, p->query_count, block_rows);
-    *found = new_results(p->query_count * p->options.k);
-    const yk_match_sink sink = {.write = keep_matches, .context = found};
-    const yk_status status = yk_knn_search(runtime, base, queries, &p->options, &sink);
-    yk_dataset_close(queries);
-    yk_dataset_close(base);
+    const yk_status status = search_on(runtime, p, block_rows, found);
     yk_runtime_destroy(runtime);
     return status;
-}
-
-static problem random_problem(int number, dice *d)
-{
-    static const double powers[] = {1.5, 3, 7.25, 40, INFINITY};
-    const sample_kind kind = (sample_kind)(number % SAMPLE_KINDS);
-    const bool single = dice_unit(d) < 0.7;
-    const int64_t columns = dice_width(d);
-    problem p = {.options = YK_KNN_OPTIONS, .self = dice_unit(d) < 0.25};
-    p.rows = dice_between(d, 1, p.self ? 250 : 1200);
-    p.query_count = p.self ? p.rows : dice_between(d, 1, dice_unit(d) < 0.9 ? 110 : 900);
-    p.base = sample_rows(kind, d->seed, 0, p.rows, columns, single);
-    p.queries = sample_rows(kind, d->seed, p.self ? 0 : p.rows - 3, p.query_count, columns, single);
-    p.options.metric = dice_unit(d) < 0.3 ? YK_EUCLIDEAN : (yk_metric)dice_between(d, 0, YK_DOT);
-    p.options.p = powers[dice_between(d, 0, YK_COUNT(powers) - 1)];
-    p.options.squared = p.options.metric == YK_EUCLIDEAN && dice_unit(d) < 0.5;
-    const double size = dice_unit(d);
-    p.options.k = size < 0.1 ? p.rows : dice_between(d, 1, yk_min(p.rows, size < 0.7 ? 12 : 300));
-    return p;
-}
-
-static void free_problem(problem *p)
-{
-    free((void *)p->base.values);
-    free((void *)p->queries.values);
 }
 
 static void every_level_thread_count_and_budget_gives_the_reference(void **state)
@@ -126,12 +21,7 @@ static void every_level_thread_count_and_budget_gives_the_reference(void **state
             results found;
             assert_ok(search(&p, (int)dice_between(&d, 1, 3), tight ? 1 << 20 : 0,
                              dice_between(&d, 20, tight ? 150 : 1500), &found));
-            assert_int_equal(found.rows, p.query_count);
-            const int64_t at = first_difference(&found, &expected, p.query_count * p.options.k);
-            if (at >= 0)
-                fail_msg("case %d on %s, metric %d: match %ld is row %ld at %a, not %ld at %a",
-                         number, yk_kernel_level(), p.options.metric, at, found.indices[at],
-                         found.distances[at], expected.indices[at], expected.distances[at]);
+            assert_finds_all(&p, &found, &expected, number);
             free_results(&found);
         }
         free_results(&expected);
