@@ -17,4 +17,7 @@ build "$folder" test_programs
 # Tests ask for impossible amounts of memory, and expect an error rather than an abort.
 export ASAN_OPTIONS=allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1
 export TSAN_OPTIONS=allocator_may_return_null=1:halt_on_error=1
+export LSAN_OPTIONS="suppressions='$PWD/scripts/leaks.supp':print_suppressions=0"
+# Kernels are not instrumented, so those that `make test` compiled will do.
+export POCL_CACHE_DIR=$YOKE_BUILD/tests/cache/pocl
 YOKE_TEST_QUICK=1 run_c_tests "$folder" "${@:2}"
