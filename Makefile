@@ -6,7 +6,7 @@ export CMAKE_BUILD_PARALLEL_LEVEL := $(JOBS)
 export CMAKE_FLAGS
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test lint bench bench-scale clean help
+.PHONY: all demo test lint gpu-check bench bench-scale clean help
 .NOTPARALLEL:
 
 all: ## Build build/yoke and all else whose libraries are there; installs nothing
@@ -20,6 +20,9 @@ test: ## Install what is missing, build, and run every test
 
 lint: ## Check the format and run the linters
 	@scripts/lint.sh
+
+gpu-check: ## Check and time every GPU, and write a report; installs nothing
+	@DEVICES="$(DEVICES)" scripts/gpu-check.sh
 
 bench: ## Time Yoke beside FAISS, scikit-learn and StarPU; ARGS=--help lists the options
 	@scripts/bench.sh $(ARGS)

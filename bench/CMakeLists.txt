@@ -1,3 +1,9 @@
+file(GLOB gpu_check_sources CONFIGURE_DEPENDS gpu_check/*.c)
+add_executable(gpu_check ${gpu_check_sources})
+target_compile_definitions(gpu_check
+                           PRIVATE PYTORCH_SCRIPT="${CMAKE_CURRENT_SOURCE_DIR}/gpu_check/pytorch.py")
+target_link_libraries(gpu_check PRIVATE yoke_static)
+
 add_executable(overlap overlap.c)
 target_link_libraries(overlap PRIVATE yoke_static)
 

@@ -7,7 +7,7 @@
 #include "support/needs.h"
 
 /* Sets a variable such as CUDA_DOUBLE_FAIL, or clears it with NULL. That also clears the counts and
- * heals lost devices. Like the next, it begins with need_cuda_double(). */
+ * heals lost devices. The first call of either function here does need_cuda_double(). */
 __attribute__((format(printf, 2, 3))) void cuda_double_set(const char *name, const char *format,
                                                            ...);
 

@@ -1,0 +1,40 @@
+/* Jobs on generated rows, run through the public API. */
+#ifndef YK_BENCH_GPU_CHECK_WORK_H
+#define YK_BENCH_GPU_CHECK_WORK_H
+
+#include "yoke/knn.h"
+
+/* k-NN if it has queries, and otherwise k-means from its first k rows. */
+typedef struct work {
+    int64_t rows, columns, k;
+    int64_t queries;
+    int64_t rounds;
+    yk_metric metric;
+} work;
+
+typedef struct work_text {
+    char text[128];
+} work_text;
+
+typedef struct answer {
+    uint64_t digest; /* of every index, distance and centre */
+    double total;    /* of the squared distances */
+    int64_t rounds;
+    double seconds; /* from rows in host memory to results in host memory */
+} answer;
+
+work_text describe_work(const work *job);
+
+/* The size of the rows and the queries after them. */
+size_t work_bytes(const work *job);
+
+/* Makes them, as noise around a thousand points. free() it. */
+yk_status generate_rows(const work *job, float **values);
+
+/* `quota` may be 0. A warning from this runtime fails run_work(). */
+yk_status open_runtime(const char *devices, size_t quota, yk_runtime **runtime);
+
+/* Also fails if a device was given up, or has not had a task since the runtime was opened. */
+yk_status run_work(yk_runtime *runtime, const work *job, const float *values, answer *result);
+
+#endif
