@@ -88,13 +88,13 @@ static yk_status screen_tiles(const yk_search *s, int64_t first, int64_t tiles)
     const yk_window *base = &s->base;
     if (pass->tensor)
         YK_TRY(yk_tensor_multiply(pass, queries, base, first, tiles, s->products));
-    return YK_LAUNCH(pass->stream, pass->program, "screen_base",
-                     yk_tile_grid(pass, queries->tiles * tiles), YK_INT(s->screen_term),
-                     YK_SPAN(queries->values), YK_INT(queries->panel), YK_SPAN(queries->lows),
-                     YK_INT(queries->tiles), YK_SPAN(base->values), YK_INT(base->panel),
-                     YK_SPAN(base->lows), YK_INT(first), YK_INT(tiles), YK_INT(yk_pass_steps(pass)),
-                     YK_SPAN(s->products), YK_SPAN(s->limits), YK_INT(s->capacity),
-                     YK_SPAN(s->counts), YK_SPAN(s->slots), YK_SPAN(s->lowers));
+    return YK_LAUNCH(
+        pass->stream, pass->program, "screen_base", yk_tile_grid(pass, queries->tiles * tiles),
+        YK_INT(s->screen_term), YK_SPAN(queries->values), YK_INT(queries->panel),
+        YK_SPAN(queries->lows), YK_INT(queries->tiles), YK_SPAN(base->values), YK_INT(base->panel),
+        YK_SPAN(base->lows), YK_INT(first), YK_INT(tiles), YK_INT(yk_pass_steps(pass)),
+        YK_SPAN(yk_pass_products(pass, s->products)), YK_SPAN(s->limits), YK_INT(s->capacity),
+        YK_SPAN(s->counts), YK_SPAN(s->slots), YK_SPAN(s->lowers));
 }
 
 /* Screens the base's tiles from `first` to `end`, and thins the lists. */

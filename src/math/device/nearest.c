@@ -100,9 +100,10 @@ static yk_status screen(const labeller *l)
                      YK_SPAN(rows->values), YK_INT(rows->panel), YK_SPAN(rows->lows),
                      YK_SPAN(rows->widths), YK_INT(rows->count), YK_SPAN(centers->values),
                      YK_INT(centers->panel), YK_SPAN(centers->lows), YK_SPAN(centers->widths),
-                     YK_INT(centers->tiles), YK_INT(yk_pass_steps(pass)), YK_SPAN(l->products),
-                     YK_SPAN(l->picks), YK_SPAN(centers->first > 0 ? (yk_span){0} : l->uppers),
-                     YK_SPAN(l->rivals), YK_SPAN(l->doubts), YK_SPAN(l->doubt_count));
+                     YK_INT(centers->tiles), YK_INT(yk_pass_steps(pass)),
+                     YK_SPAN(yk_pass_products(pass, l->products)), YK_SPAN(l->picks),
+                     YK_SPAN(centers->first > 0 ? (yk_span){0} : l->uppers), YK_SPAN(l->rivals),
+                     YK_SPAN(l->doubts), YK_SPAN(l->doubt_count));
 }
 
 static yk_status settle_on_device(const labeller *l)

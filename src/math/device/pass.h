@@ -60,9 +60,15 @@ static inline yk_grid yk_team_grid(int64_t rows)
     return yk_grid_over(rows * YK_TEAM, YK_ROW_THREADS);
 }
 
+/* What a tile is told: the steps that it takes, and where its sums are if it does not make them. */
 static inline int64_t yk_pass_steps(const yk_pass *pass)
 {
     return pass->tensor ? 1 : pass->depth / YK_DEPTH;
+}
+
+static inline yk_span yk_pass_products(const yk_pass *pass, yk_span products)
+{
+    return pass->tensor ? products : (yk_span){0};
 }
 
 /* Waits, fetches the tallies and clears them. Fails on a bad value, or if the caller says so. */
