@@ -6,11 +6,16 @@
 
 test_device test_device_open(const char *name, size_t quota)
 {
+    return test_device_open_within(name, quota, 0);
+}
+
+test_device test_device_open_within(const char *name, size_t quota, size_t budget)
+{
     test_device opened;
     need_devices(name);
     assert_ok(yk_choose_devices(name, &opened.choice));
     assert_int_equal(opened.choice.count, 1);
-    assert_ok(yk_memory_create(0, NULL, 2, &opened.memory));
+    assert_ok(yk_memory_create(budget, NULL, 2, &opened.memory));
     assert_ok(yk_device_open(opened.choice.cards[0], opened.memory, quota, &opened.device));
     assert_ok(yk_stream_open(opened.device, &opened.stream));
     return opened;

@@ -10,10 +10,11 @@
 #include "math/device/tensor.h"
 
 enum {
-    MOST_QUERIES = 1 << 14, /* in a window: enough that packing the base again costs little */
-    GROWTH = 4,             /* of the screened part; a range lets about 3 k rows through */
-    LEAST_CAPACITY = 8,     /* times k, and two tiles more */
-    LIST_SHARE = 8,         /* of the room, for longer lists; a flood then needs fewer ranges */
+    MOST_QUERIES = 1 << 14,  /* in a window: enough that packing the base again costs little */
+    GROWTH = 4,              /* of the screened part; a range lets about 3 k rows through */
+    LEAST_CAPACITY = 8,      /* times k, and two tiles more */
+    LIST_SHARE = 8,          /* of the room, for longer lists; a flood then needs fewer ranges */
+    MOST_GENEROUS = 1 << 16, /* one group settles a list, and must not take too long */
     SLAB_SHARE = 4,
     LEAST_SPARE = 64
 };
@@ -22,7 +23,8 @@ static void choose_sizes(yk_search *s, yk_plan plan)
 {
     const yk_pass *pass = &s->pass;
     const int64_t room = (int64_t)pass->room;
-    const int64_t generous = pass->float64 ? room / LIST_SHARE / 8 / plan.outer : 0;
+    const int64_t generous =
+        pass->float64 ? yk_min(room / LIST_SHARE / 8 / plan.outer, MOST_GENEROUS) : 0;
     const int64_t tile_bytes = yk_round_up(plan.outer, pass->tile) * pass->tile * 4;
     s->kept = yk_min(s->call->k, plan.inner);
     s->spare = yk_min(plan.inner, yk_max(s->kept, LEAST_SPARE));
@@ -133,6 +135,9 @@ static yk_status search_carefully(yk_search *s)
         end = yk_min(range_end(s, first), first + most);
         YK_TRY(screen_range(s, first, end));
         YK_TRY(yk_search_settle(s, false));
+        /* Where most pairs are settled, a window takes too long to go unchecked. */
+        if (s->pass.float64 && end - first == most)
+            YK_TRY(yk_pass_wait(&s->pass));
     }
     return yk_search_collect(s);
 }

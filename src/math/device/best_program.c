@@ -105,15 +105,15 @@ static yk_status run(yk_fixture *f)
 
 static yk_status check(yk_stream *stream, int depth)
 {
-    /* In the first, a zero query ties with every row, and floods its list. */
+    /* The first has just enough ties to flood a list. */
     static const yk_case quick[] = {
-        {SAMPLE_SPARSE, 0, 2, {3, 400}, {3, 400}, 1 << 16, .metric = YK_DOT, .k = 2},
-        {SAMPLE_BLOBS, 1, 17, {5, 90}, {0, 90}, .metric = YK_EUCLIDEAN, .k = 70, .self = true},
-        {SAMPLE_OUTLIERS, 2, 7, {3, 40}, .metric = YK_COSINE, .k = 3, .limited = true},
-        {SAMPLE_TINY, 3, 3, {3, 20}, {3, 20}, .metric = YK_MANHATTAN, .k = 3},
-        {SAMPLE_OFFSET, 4, 3, {3, 20}, .metric = YK_MINKOWSKI, .p = INFINITY, .k = 3},
-        {SAMPLE_NOISE, 5, 5, {2, 8}, .metric = YK_MINKOWSKI, .p = 3, .k = 8},
-        {SAMPLE_HUGE, 6, 5, {2, 8}, .metric = YK_MINKOWSKI, .p = 1.5, .k = 8}};
+        {SAMPLE_NOISE, 0, 2, {2, 392}, {2, 392}, 45000, .ties = 390, .metric = YK_DOT, .k = 2},
+        {SAMPLE_BLOBS, 1, 17, {2, 50}, {0, 50}, .metric = YK_EUCLIDEAN, .k = 20, .self = true},
+        {SAMPLE_OUTLIERS, 2, 7, {2, 16}, .metric = YK_COSINE, .k = 3, .limited = true},
+        {SAMPLE_TINY, 3, 3, {1, 16}, {1, 16}, .metric = YK_MANHATTAN, .k = 3},
+        {SAMPLE_HEAVY_TAILS, 4, 3, {1, 16}, .metric = YK_MINKOWSKI, .p = INFINITY, .k = 3},
+        {SAMPLE_NOISE, 5, 5, {1, 8}, .metric = YK_MINKOWSKI, .p = 3, .k = 8},
+        {SAMPLE_HUGE, 6, 5, {1, 8}, .metric = YK_MINKOWSKI, .p = 1.5, .k = 8}};
     static const yk_check all = {quick, YK_COUNT(quick), result_bytes, run, .squares_only = false};
     return yk_check_run(stream, &all, depth);
 }

@@ -72,6 +72,8 @@ static yk_status open_side(yk_fixture *f, int side)
             sample_value(c->kind, c->seed, first + i / c->columns, i % c->columns, single);
         sample->values[i] = single ? (float)value : value;
     }
+    for (int64_t i = count - side * c->ties * c->columns; i < count; i++)
+        sample->values[i] = f->sides[0].values[i % c->columns];
     if (c->bad != 0 && (int)(c->seed % 2) == side)
         sample->values[count - 1] = c->bad;
     for (int64_t row = 0; row < c->rows[side]; row += yk_ceil_div(c->rows[side], FRAME_ROWS))
@@ -145,6 +147,11 @@ static yk_case drawn_case(uint64_t seed)
     if (dice_between(&d, 0, 11) == 0)
         c.bad = bad_values[dice_between(&d, 0, YK_COUNT(bad_values) - 1)];
     draw_search(&d, &c);
+    if (dice_between(&d, 0, 3) == 0) {
+        /* Room for the rows, and so little more that the lists are short. */
+        c.ties = c.rows[1] * 9 / 10;
+        c.room = (size_t)((c.rows[0] + c.rows[1] + 256) * (12 * c.columns + 60) + c.rows[0] * 6000);
+    }
     return c;
 }
 

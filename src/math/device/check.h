@@ -13,6 +13,7 @@ typedef struct yk_case {
     int64_t rows[2];
     int64_t floats[2]; /* how many of a side's first rows are floats */
     size_t room;       /* 0 for the stream's */
+    int64_t ties;      /* how many of the other side's last rows equal the first own row */
     bool tensor;       /* the job claims to be worth the maker's matrix product */
     double bad;        /* unless 0, the last value of side `seed` mod 2 */
     /* For a search: */
