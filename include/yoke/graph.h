@@ -47,9 +47,9 @@ typedef struct yk_variant {
 
     /* The rest is for devices, where `run` enqueues its work on yk_task_stream() and returns. */
     const yk_program *programs[YK_MAX_PROGRAMS]; /* the kernels that it launches */
-    /* If not 0, `run` gets a bite: consecutive tasks of a stateless operator, up to about this many
-     * bytes of input, to do together. See yk_task_next(). They pool their `output_bytes`,
-     * succeed or fail as one, and then commit one by one. */
+    /* If not 0, `run` gets a bite: tasks of a stateless operator (of a source, consecutive ones),
+     * up to about this many bytes of input, to do together. See yk_task_next(). They pool their
+     * `output_bytes`, succeed or fail as one, and then commit one by one. */
     size_t bite_bytes;
     size_t bite_scratch_bytes; /* added to the scratch of a bite's first task */
 } yk_variant;
@@ -110,6 +110,14 @@ typedef struct yk_operator {
      * outputs move on, while it still holds its inputs and scratch. A failure ends the run. */
     yk_status (*commit)(void *context, yk_task *task);
     yk_commit_mode commit_mode;
+
+    /* Optional. A task's seconds on one lane of YK_DEVICE_CPU or of YK_DEVICE_ANY, roughly: Yoke
+     * learns by how much each device differs. Without it, time is learned against the bytes routed
+     * to a task. It is called as `plan` is, when the task is queued. */
+    double (*estimate)(void *context, const yk_task *task, yk_device_kind kind);
+    /* Optional. Costs are learned, and kept between runs, for each name and profile. So say here
+     * what else they depend on, as in "768 columns". */
+    const char *profile;
 } yk_operator;
 
 /* Which copies of its target a block goes to. */
@@ -125,13 +133,19 @@ YK_API yk_status yk_graph_create(yk_runtime *runtime, yk_graph **graph);
 /* NULL is ignored. */
 YK_API void yk_graph_destroy(yk_graph *graph);
 
-/* Copies the operator, with its name and variants. */
+/* Copies the operator, with its texts and variants. */
 YK_API yk_status yk_graph_add(yk_graph *graph, const yk_operator *definition, yk_node **node);
 
 /* A port may have several routes: an output sends every block down each of them. An output may
  * have none if its operator has a `commit`, which then keeps the blocks it wants. */
 YK_API yk_status yk_graph_connect(yk_node *from, int output, yk_route route, yk_node *to,
                                   int input);
+
+/* Adds a route that closes a cycle of stream operators. It never pauses its producer; its blocks
+ * spill instead. The cycle ends once its other inputs have closed and nothing in it is in flight.
+ * Only then does `finish` run, so that must not emit on this route. */
+YK_API yk_status yk_graph_feed_back(yk_node *from, int output, yk_route route, yk_node *to,
+                                    int input);
 
 /* Sets how many splits a source has in the rounds to come. */
 YK_API yk_status yk_node_set_splits(yk_node *source, int64_t splits);

@@ -24,6 +24,23 @@ typedef struct yk_progress {
     int64_t rounds; /* the most there can be */
 } yk_progress;
 
+/* A task, or a device's bite of several, that has run. */
+typedef struct yk_task_event {
+    size_t size;
+    const char *job;    /* see yk_job_enter(); may be NULL */
+    const char *name;   /* its operator's */
+    const char *device; /* "cpu", "cuda:0", ... */
+    int lane;           /* of that device, from 0; a lane's events do not overlap */
+    int64_t index;      /* of its first task, in this round */
+    int64_t tasks;
+    double start, end; /* seconds since the runtime was made */
+    double predicted;  /* seconds, by what was known at its start; 0 if nothing was */
+    double waited;     /* seconds for which a CPU task was off the CPU; 0 for very short ones */
+    uint64_t input_bytes, bytes_sent, bytes_received;
+    size_t memory, device_memory; /* in use at its end, caches included */
+    bool failed;
+} yk_task_event;
+
 /* Like every options struct, this begins with its own size so that it can grow. Start from its
  * YK_..._OPTIONS macro, which holds the defaults. */
 typedef struct yk_runtime_options {
@@ -41,6 +58,10 @@ typedef struct yk_runtime_options {
      * without a variant for devices runs on the CPU in any case. */
     const char *devices;
     size_t device_memory; /* bytes on each device; 0 for most of what it has free */
+    /* Optional. Called with `context` for each task, one call at a time. Scheduling waits for it,
+     * so it must be quick and must not call the runtime. The event's texts last only for the call.
+     */
+    void (*on_task)(void *context, const yk_task_event *event);
 } yk_runtime_options;
 
 #define YK_RUNTIME_OPTIONS ((yk_runtime_options){.size = sizeof(yk_runtime_options)})
@@ -80,6 +101,12 @@ YK_API void yk_runtime_resume(yk_runtime *runtime);
 
 /* YK_ECANCELLED once the runtime is cancelled. For long loops outside tasks. */
 YK_API yk_status yk_runtime_check(const yk_runtime *runtime);
+
+/* Says which job this thread works for from now on; NULL for none. The graphs that it runs then
+ * count as one job where a policy shares devices out, and their tasks see the same name, as do the
+ * callbacks that those call. A job is known by the address of its name, which must outlive it. */
+YK_API void yk_job_enter(const char *name);
+YK_API const char *yk_job_name(void);
 
 /* How a job reaches `on_message` and `on_progress`. */
 YK_API void yk_runtime_say(yk_runtime *runtime, yk_message_level level, const char *format, ...)

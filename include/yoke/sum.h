@@ -65,7 +65,10 @@ typedef struct yk_sum {
      * ends the run. The side blocks of the round just ended are no longer held. */
     yk_status (*advance)(void *context, yk_sum_round *next);
 
-    yk_sum_device device; /* optional */
+    /* These are optional. The last two are as for an operator. */
+    yk_sum_device device;
+    double (*estimate)(void *context, int64_t term, yk_device_kind kind);
+    const char *profile;
 } yk_sum;
 
 /* Runs a sum to its end. The calling thread works as one of the lanes, so it must not be inside

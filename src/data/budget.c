@@ -94,7 +94,8 @@ size_t yk_memory_available(yk_memory *memory)
 yk_memory_totals yk_memory_read_totals(yk_memory *memory)
 {
     pthread_mutex_lock(&memory->lock);
-    const yk_memory_totals totals = memory->totals;
+    yk_memory_totals totals = memory->totals;
+    totals.charged = memory->charged;
     pthread_mutex_unlock(&memory->lock);
     return totals;
 }

@@ -11,6 +11,7 @@ yk_status yk_memory_create(size_t limit, const char *spill_dir, int lanes, yk_me
 void yk_memory_destroy(yk_memory *memory);
 
 typedef struct yk_memory_totals {
+    size_t charged; /* now */
     size_t peak;
     uint64_t spilled_bytes;
 } yk_memory_totals;

@@ -136,12 +136,12 @@ size_t yk_depot_quota(const yk_device *device)
     return device->depot->quota;
 }
 
-size_t yk_depot_peak(const yk_device *device)
+yk_depot_totals yk_depot_use(const yk_device *device)
 {
     lock(device->depot);
-    const size_t peak = device->depot->peak;
+    const yk_depot_totals totals = {device->depot->charged, device->depot->peak};
     unlock(device->depot);
-    return peak;
+    return totals;
 }
 
 static yk_device_buffer *take_pooled(yk_depot *depot, size_t size)

@@ -37,7 +37,13 @@ yk_status yk_depot_create(yk_device *device, size_t quota);
 void yk_depot_destroy(yk_device *device);
 
 size_t yk_depot_quota(const yk_device *device);
-size_t yk_depot_peak(const yk_device *device);
+
+typedef struct yk_depot_totals {
+    size_t charged; /* now */
+    size_t peak;
+} yk_depot_totals;
+
+yk_depot_totals yk_depot_use(const yk_device *device);
 
 /* Gives a held buffer. With YK_IF_SPARE it may give NULL; with the others, the caller must hold no
  * more than its share, this buffer included. */

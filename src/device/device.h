@@ -63,6 +63,9 @@ yk_status yk_stream_finish(yk_stream *stream, yk_status status);
 /* While this is set, for self-tests and tuning, transfers do not count as the device's. */
 void yk_stream_rehearse(yk_stream *stream, bool rehearsing);
 
+/* The bytes that the stream has moved since this was last asked. */
+void yk_stream_take_traffic(yk_stream *stream, uint64_t *sent, uint64_t *received);
+
 /* Whether a span was refused for its size since this was last asked. */
 bool yk_stream_lacked_room(yk_stream *stream);
 

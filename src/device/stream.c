@@ -151,11 +151,26 @@ static yk_status check_span(const yk_stream *stream, yk_span span)
     return YK_OK;
 }
 
+static void tally(const yk_stream *stream, uint64_t *own, _Atomic uint64_t *total, size_t bytes)
+{
+    if (stream->rehearsing)
+        return;
+    *own += bytes;
+    atomic_fetch_add(total, bytes);
+}
+
+void yk_stream_take_traffic(yk_stream *stream, uint64_t *sent, uint64_t *received)
+{
+    *sent = stream->sent;
+    *received = stream->received;
+    stream->sent = stream->received = 0;
+}
+
 yk_status yk_stream_write(yk_stream *stream, yk_span to, const void *data)
 {
     YK_TRY(check_span(stream, to));
     YK_TRY(yk_staging_write(stream, yk_span_address(to), data, to.bytes));
-    stream->device->bytes_sent += stream->rehearsing ? 0 : to.bytes;
+    tally(stream, &stream->sent, &stream->device->bytes_sent, to.bytes);
     return YK_OK;
 }
 
@@ -163,7 +178,7 @@ yk_status yk_stream_read(yk_stream *stream, yk_span from, void *data)
 {
     YK_TRY(check_span(stream, from));
     YK_TRY(yk_staging_read(stream, yk_span_address(from), data, from.bytes));
-    stream->device->bytes_received += stream->rehearsing ? 0 : from.bytes;
+    tally(stream, &stream->received, &stream->device->bytes_received, from.bytes);
     return YK_OK;
 }
 

@@ -16,10 +16,11 @@ struct yk_stream {
     void *queue;
     void *event; /* for waits, and for following the other stream */
     yk_staging staging;
-    bool pending;    /* something was enqueued since the last wait */
-    bool extra;      /* see yk_stream_open_extra() */
-    bool rehearsing; /* see yk_stream_rehearse() */
-    bool refused;    /* see yk_stream_lacked_room() */
+    bool pending;            /* something was enqueued since the last wait */
+    bool extra;              /* see yk_stream_open_extra() */
+    bool rehearsing;         /* see yk_stream_rehearse() */
+    uint64_t sent, received; /* see yk_stream_take_traffic() */
+    bool refused;            /* see yk_stream_lacked_room() */
 
     size_t held;       /* the footprints of `live` and `kept` */
     yk_holds live;     /* a stack, which marks count */

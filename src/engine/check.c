@@ -93,42 +93,17 @@ static int routes_into(const yk_node *node, int input, yk_node **producer)
     return count;
 }
 
-/* Also leaves the number of routes into the node in `unvisited`. */
-static yk_status check_ports(yk_node *node)
+static yk_status check_ports(const yk_node *node)
 {
-    node->unvisited = 0;
     for (int input = 0; input < node->op.inputs; input++) {
         yk_node *producer;
-        const int count = routes_into(node, input, &producer);
-        if (count == 0)
+        if (routes_into(node, input, &producer) == 0)
             return YK_FAIL(YK_EINVAL, "%s: no route leads to input port %d", node->op.name, input);
-        node->unvisited += count;
     }
     for (int output = 0; output < node->op.outputs && !node->op.commit; output++) {
         if (!(node->routed_outputs >> output & 1))
             return YK_FAIL(YK_EINVAL, "%s: no route leaves output port %d, and it has no `commit`",
                            node->op.name, output);
-    }
-    return YK_OK;
-}
-
-/* Visits each node once all its producers have been; what a cycle feeds is never reached. */
-static yk_status check_for_cycles(const yk_graph *graph)
-{
-    for (bool progress = true; progress;) {
-        progress = false;
-        for (yk_node *node = yk_first_node(graph); node; node = yk_next_node(node)) {
-            if (node->unvisited != 0)
-                continue;
-            node->unvisited = -1;
-            progress = true;
-            for (int i = 0; i < node->stage.shape.consumer_count; i++)
-                node->edges[i].to->unvisited--;
-        }
-    }
-    for (const yk_node *node = yk_first_node(graph); node; node = yk_next_node(node)) {
-        YK_TRY(require(node->unvisited < 0, &node->op,
-                       "it is in a cycle or behind one; to iterate, run the graph in rounds"));
     }
     return YK_OK;
 }
@@ -144,6 +119,9 @@ static yk_status order_port(const yk_node *asker, int input, bool only_port)
 {
     for (const yk_node *node = asker;; input = 0, only_port = true) {
         yk_node *producer = NULL;
+        if (node->stage.shape.loop)
+            return YK_FAIL(YK_EINVAL, "%s: it needs stream order, but %s is in a cycle",
+                           asker->op.name, node->op.name);
         if ((only_port && node->op.inputs > 1) || routes_into(node, input, &producer) != 1)
             return YK_FAIL(YK_EINVAL, "%s: it needs stream order, but several streams join at %s",
                            asker->op.name, node->op.name);
@@ -173,7 +151,7 @@ yk_status yk_graph_check(yk_graph *graph)
         return YK_FAIL(YK_EINVAL, "the graph has no operators");
     for (yk_node *node = yk_first_node(graph); node; node = yk_next_node(node))
         YK_TRY(check_ports(node));
-    YK_TRY(check_for_cycles(graph));
+    YK_TRY(yk_check_cycles(graph));
     for (const yk_node *node = yk_first_node(graph); node; node = yk_next_node(node))
         YK_TRY(order_inputs(node));
     graph->checked = true;

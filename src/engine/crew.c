@@ -5,27 +5,49 @@
 #include "base/util.h"
 #include "device/depot.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static yk_status enlist(yk_runtime *runtime)
+static yk_status enlist_one(yk_runtime *runtime, yk_member *member, const yk_card *card, int place)
+{
+    *member = (yk_member){.runtime = runtime, .card = card, .place = place};
+    (void)snprintf(member->kind, sizeof member->kind, "%s, %d units, %.200s", card->backend->name,
+                   card->info.units, card->info.model);
+    yk_costing *link = yk_ledger_find(&runtime->ledger, member->kind, "\tlink", NULL);
+    if (!link)
+        return YK_ENOMEM;
+    const int borrowed =
+        card->info.gpu ? 0 : (int)yk_clamp(card->info.units, 1, runtime->schedule.lanes);
+    runtime->places[place] = (yk_place){
+        .site = {.kind = card->info.kind, .lanes = YK_DEVICE_STREAMS, .borrowed = borrowed},
+        .link = &link->line,
+        .slots = member->slots};
+    pthread_cond_init(&member->wake, NULL);
+    if (!yk_thread_start(&member->thread, yk_member_work, member)) {
+        pthread_cond_destroy(&member->wake);
+        return YK_FAIL(YK_ENOMEM, "could not start a thread for %s", card->info.name);
+    }
+    runtime->chooser.place_count++;
+    if (runtime->crew.named && !runtime->chooser.policy->learns)
+        runtime->schedule.newcomers |= yk_place_bit(place);
+    return YK_OK;
+}
+
+/* Takes the lock, and keeps it. Stored costs are read only now that there is a choice to make. */
+static yk_status lock_and_enlist(yk_runtime *runtime, const yk_choice *choice)
 {
     yk_crew *crew = &runtime->crew;
-    crew->members = yk_calloc((size_t)crew->choice.count, sizeof *crew->members);
+    yk_ledger stored = choice->count > 0 ? yk_ledger_load() : (yk_ledger){0};
+    yk_lanes_lock(&runtime->lanes);
+    if (stored.loaded)
+        yk_ledger_absorb(&runtime->ledger, &stored);
+    crew->choice = *choice;
+    crew->members = yk_calloc((size_t)choice->count, sizeof *crew->members);
     if (!crew->members)
         return YK_ENOMEM;
-    for (; crew->count < crew->choice.count; crew->count++) {
-        yk_member *member = &crew->members[crew->count];
-        *member = (yk_member){
-            .runtime = runtime, .card = crew->choice.cards[crew->count], .place = crew->count + 1};
-        pthread_cond_init(&member->wake, NULL);
-        if (!yk_thread_start(&member->thread, yk_member_work, member)) {
-            pthread_cond_destroy(&member->wake);
-            return YK_FAIL(YK_ENOMEM, "could not start a thread for %s", member->card->info.name);
-        }
-        if (crew->named)
-            runtime->schedule.newcomers |= yk_place_bit(member->place);
-    }
+    for (int i = 0; i < choice->count && !crew->stopping; i = ++crew->count)
+        YK_TRY(enlist_one(runtime, &crew->members[i], choice->cards[i], i + 1));
     return YK_OK;
 }
 
@@ -37,9 +59,9 @@ yk_status yk_crew_init(yk_runtime *runtime)
     if (!crew->named)
         return YK_OK;
     crew->scouting = YK_SCOUT_DONE;
-    YK_TRY(yk_choose_devices(runtime->options.devices, &crew->choice));
-    yk_lanes_lock(&runtime->lanes);
-    const yk_status status = enlist(runtime);
+    yk_choice choice;
+    YK_TRY(yk_choose_devices(runtime->options.devices, &choice));
+    const yk_status status = lock_and_enlist(runtime, &choice);
     yk_lanes_unlock(&runtime->lanes);
     return status;
 }
@@ -58,14 +80,10 @@ static void *scout(void *argument)
     yk_runtime *runtime = argument;
     yk_crew *crew = &runtime->crew;
     yk_choice found;
-    const bool looked = yk_choose_devices(NULL, &found) == YK_OK;
-    if (looked)
-        point_out_unusable(runtime, found.list);
-    yk_lanes_lock(&runtime->lanes);
-    if (looked)
-        crew->choice = found;
-    if (looked && !crew->stopping)
-        (void)enlist(runtime); /* the work goes on with the devices there are */
+    if (yk_choose_devices(NULL, &found) != YK_OK)
+        found = (yk_choice){.cpu = true};
+    point_out_unusable(runtime, found.list);
+    (void)lock_and_enlist(runtime, &found); /* the work goes on with the devices there are */
     crew->scouting = YK_SCOUT_DONE;
     yk_dispatch_reconsider(runtime);
     yk_lanes_unlock(&runtime->lanes);
@@ -201,6 +219,7 @@ void yk_member_give_up(yk_member *member)
 {
     yk_member_report(member, false);
     member->gone = true;
+    member->runtime->places[member->place].ready = false;
     yk_dispatch_reconsider(member->runtime);
 }
 
@@ -214,8 +233,7 @@ void yk_crew_wake(yk_runtime *runtime)
 {
     const yk_crew *crew = &runtime->crew;
     for (yk_member *member = crew->members; member < crew->members + crew->count; member++) {
-        const yk_lane_view lane = yk_member_lane(member);
-        if (member->idle > 0 && yk_schedule_pick(&runtime->schedule, &lane, NULL))
+        if (member->idle > 0 && yk_meter_has_work(runtime, member->place))
             pthread_cond_signal(&member->wake);
     }
 }
@@ -240,7 +258,7 @@ static void describe_member(const yk_member *member, yk_device_stats *stats)
     stats->bytes_sent = member->device->bytes_sent;
     stats->bytes_received = member->device->bytes_received;
     stats->memory = yk_depot_quota(member->device);
-    stats->peak_memory = yk_depot_peak(member->device);
+    stats->peak_memory = yk_depot_use(member->device).peak;
 }
 
 bool yk_runtime_read_device(yk_runtime *runtime, int index, yk_device_stats *stats)

@@ -5,7 +5,7 @@
 
 #include "device/choice.h"
 #include "device/device.h"
-#include "policy/policy.h"
+#include "engine/choose.h"
 
 /* What became of a program on a device. */
 typedef struct yk_readiness {
@@ -17,11 +17,12 @@ typedef struct yk_readiness {
 typedef struct yk_member {
     yk_runtime *runtime;
     const yk_card *card;
-    int place;         /* its bit in a set of places; the CPU is 0 */
-    yk_device *device; /* NULL until its first thread has opened it */
+    int place;               /* its bit in a set of places; the CPU is 0 */
+    yk_device *device;       /* NULL until its first thread has opened it */
+    char kind[YK_CARD_TEXT]; /* identical devices have the same, and pool their costs */
+    yk_slot slots[YK_DEVICE_STREAMS];
     yk_readiness *programs;
-    bool preparing; /* one of its threads is building a program */
-    bool gone;      /* it takes no more tasks */
+    bool gone; /* it takes no more tasks */
     bool warned;
     char *trouble;    /* its latest, for when nothing else can run an operator; or NULL */
     bool lacked_room; /* that was a lack of memory */
@@ -31,11 +32,6 @@ typedef struct yk_member {
     pthread_cond_t wake;
     pthread_t thread; /* the first, which starts and ends the others */
 } yk_member;
-
-static inline yk_lane_view yk_member_lane(const yk_member *member)
-{
-    return (yk_lane_view){.device = member->card->info.kind, .place = member->place};
-}
 
 typedef enum yk_scouting {
     YK_SCOUT_WAITS, /* for work that would outlast a GPU's start-up */

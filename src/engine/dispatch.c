@@ -16,8 +16,6 @@ enum {
 /* About what it takes to open a GPU and load its kernels. */
 #define START_UP_SECONDS 1.0
 
-static const yk_lane_view cpu_lane = {.device = YK_DEVICE_CPU};
-
 static void notice_end(yk_graph *graph)
 {
     if (yk_flow_is_over(&graph->flow))
@@ -55,18 +53,17 @@ static void queue_due_tasks(yk_graph *graph)
 void yk_dispatch_share(yk_runtime *runtime)
 {
     yk_crew_wake(runtime);
-    if (yk_lanes_have_spare(&runtime->lanes) &&
-        yk_schedule_pick(&runtime->schedule, &cpu_lane, NULL))
+    if (yk_lanes_have_spare(&runtime->lanes) && yk_meter_has_work(runtime, YK_PLACE_CPU))
         yk_lanes_recruit(&runtime->lanes);
 }
 
-static void refuse(yk_task *task, size_t room, const yk_lane_view *lane)
+static void refuse(yk_task *task, size_t room, int place)
 {
     const yk_node *node = yk_node_of(task);
     char what[NAME_BYTES];
     (void)snprintf(what, sizeof what, "one task of %s", node->op.name);
     const yk_status status = yk_memory_refuse(node->graph->runtime->memory, room, what);
-    if (lane->place == YK_PLACE_CPU)
+    if (place == YK_PLACE_CPU)
         fail(node->graph, status, task->ticket.origin);
 }
 
@@ -82,7 +79,7 @@ bool yk_dispatch_plan(yk_task *task, yk_device_kind kind, bool leads)
     return status == YK_OK;
 }
 
-yk_verdict yk_dispatch_start(yk_runtime *runtime, yk_task *task, const yk_lane_view *lane)
+yk_verdict yk_dispatch_start(yk_runtime *runtime, yk_task *task, int place)
 {
     do { /* again only if another thread took the memory in between */
         const size_t room = yk_room_measure(runtime->memory, &task->request);
@@ -90,12 +87,12 @@ yk_verdict yk_dispatch_start(yk_runtime *runtime, yk_task *task, const yk_lane_v
         const yk_verdict verdict =
             yk_schedule_admit(&runtime->schedule, &task->ticket, room, available);
         if (verdict == YK_REFUSE)
-            refuse(task, room, lane);
+            refuse(task, room, place);
         if (verdict == YK_REFUSE || verdict == YK_DEFER)
             return verdict;
         task->request.overdraws = verdict == YK_OVERDRAW;
     } while (!yk_room_open(runtime->memory, &task->request, &task->room));
-    yk_schedule_start(&runtime->schedule, &task->ticket, task->room.size, lane->place);
+    yk_schedule_start(&runtime->schedule, &task->ticket, task->room.size, place);
     queue_due_tasks(yk_node_of(task)->graph);
     return YK_ADMIT;
 }
@@ -180,17 +177,23 @@ void yk_dispatch_conclude(yk_runtime *runtime, yk_task *task)
         commit(runtime, task);
 }
 
-static void see_through(yk_runtime *runtime, yk_task *task)
+/* A commit that needs no turn is part of the task's time. */
+static void see_through(yk_runtime *runtime, const yk_pick *pick)
 {
+    yk_task *task = (yk_task *)pick->ticket;
     const bool parks = waits_for_turn(task);
+    yk_watch watch = yk_meter_begin(runtime, pick);
     yk_dispatch_share(runtime);
     yk_lanes_unlock(&runtime->lanes);
+    yk_watch_start(&watch);
     yk_task_run(task);
     if (!parks)
         yk_task_commit(task);
+    yk_watch_stop(&watch);
     yk_lanes_lock(&runtime->lanes);
     if (task->status != YK_OK)
         yk_dispatch_note_failure(task);
+    yk_meter_end(runtime, task, &watch);
     if (parks)
         park(runtime, task);
     else
@@ -201,14 +204,17 @@ static void see_through(yk_runtime *runtime, yk_task *task)
 /* False if nothing could be done. */
 static bool step(yk_runtime *runtime, const yk_flow *only)
 {
-    yk_task *task = (yk_task *)yk_schedule_pick(&runtime->schedule, &cpu_lane, only);
+    const yk_pick pick = yk_meter_pick(runtime, YK_PLACE_CPU, only);
+    yk_task *task = (yk_task *)pick.ticket;
+    if (pick.solve)
+        yk_meter_solve(runtime);
     if (!task)
-        return false;
+        return pick.solve;
     const yk_verdict verdict = yk_dispatch_plan(task, YK_DEVICE_CPU, true)
-                                   ? yk_dispatch_start(runtime, task, &cpu_lane)
+                                   ? yk_dispatch_start(runtime, task, YK_PLACE_CPU)
                                    : YK_REFUSE;
     if (verdict == YK_ADMIT)
-        see_through(runtime, task);
+        see_through(runtime, &pick);
     return verdict != YK_DEFER;
 }
 
@@ -216,6 +222,10 @@ static void find_places(yk_graph *graph)
 {
     yk_runtime *runtime = graph->runtime;
     for (yk_node *node = yk_first_node(graph); node; node = yk_next_node(node)) {
+        if (yk_meter_bind(node) != YK_OK) {
+            fail(graph, YK_ENOMEM, EVERY_ORIGIN);
+            return;
+        }
         node->stage.places = yk_crew_places(&runtime->crew, node);
         if (node->stage.places || node->stage.state.closed)
             continue;
@@ -227,6 +237,7 @@ static void find_places(yk_graph *graph)
 
 void yk_dispatch_reconsider(yk_runtime *runtime)
 {
+    runtime->schedule.changes++;
     for (yk_flow *flow = runtime->schedule.flows; flow; flow = flow->next) {
         find_places((yk_graph *)flow);
         notice_end((yk_graph *)flow);
@@ -287,6 +298,7 @@ static bool suits_devices(const yk_graph *graph)
 static yk_status run_round(yk_graph *graph)
 {
     graph->status = YK_OK;
+    graph->flow.job = yk_job_name();
     atomic_store_explicit(&graph->cutoff, INT64_MAX, memory_order_relaxed);
     yk_crew *crew = &graph->runtime->crew;
     yk_lanes_lock(&graph->runtime->lanes);

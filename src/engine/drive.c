@@ -2,6 +2,7 @@
  * device fails. They hold the lanes' lock except while they work or sleep. */
 #include "engine/engine.h"
 
+#include "base/clock.h"
 #include "base/thread.h"
 #include "base/util.h"
 #include "data/buffer.h"
@@ -9,7 +10,7 @@
 #include "device/program.h"
 
 enum {
-    BITE_TASKS = 4096,
+    LINK_PROBE_BYTES = 4 << 20,
     BITE_QUOTA_SHARE = 8, /* a bite's blocks leave room for its other buffers, and for the cache */
     BITE_BUDGET_SHARE = 2 /* all bites together leave the CPU's lanes room */
 };
@@ -61,11 +62,11 @@ static bool has_space(const yk_member *member, const bite *b, const yk_task *tas
 static void extend(const yk_member *member, bite *b, int64_t most)
 {
     yk_runtime *runtime = member->runtime;
-    const yk_lane_view lane = yk_member_lane(member);
     while (b->tasks < most) {
         yk_task *task = (yk_task *)yk_schedule_follower(&runtime->schedule, &b->last->ticket);
-        if (!task || !yk_dispatch_plan(task, lane.device, false) || !has_space(member, b, task) ||
-            yk_dispatch_start(runtime, task, &lane) != YK_ADMIT)
+        if (!task || !yk_dispatch_plan(task, b->first->kind, false) ||
+            !has_space(member, b, task) ||
+            yk_dispatch_start(runtime, task, member->place) != YK_ADMIT)
             return;
         add_to_bite(b, task);
     }
@@ -94,14 +95,20 @@ static void hand_back(yk_member *member, yk_task *first, bool lacked_room)
     yk_dispatch_reconsider(runtime); /* which may be the end of a graph that has failed */
 }
 
-static void see_through(yk_member *member, yk_stream *stream, yk_task *first)
+static void see_through(yk_member *member, yk_stream *stream, const yk_pick *pick)
 {
     yk_runtime *runtime = member->runtime;
+    yk_task *first = (yk_task *)pick->ticket;
+    yk_watch watch = yk_meter_begin(runtime, pick);
     yk_dispatch_share(runtime);
     yk_lanes_unlock(&runtime->lanes);
     yk_task_run_on(stream, first);
+    yk_watch_stop(&watch);
+    yk_stream_take_traffic(stream, &watch.sent, &watch.received);
+    watch.device_memory = yk_depot_use(member->device).charged;
     const bool lacked_room = yk_stream_lacked_room(stream) && !member->device->lost;
     yk_lanes_lock(&runtime->lanes);
+    yk_meter_end(runtime, first, &watch);
     if (first->status == YK_EDEVICE && yk_node_of(first)->op.copies == 0) {
         hand_back(member, first, lacked_room);
         return;
@@ -127,7 +134,8 @@ static void see_through(yk_member *member, yk_stream *stream, yk_task *first)
 static void prepare(yk_member *member, yk_stream *stream, const yk_program *program)
 {
     yk_runtime *runtime = member->runtime;
-    member->preparing = true;
+    runtime->places[member->place].ready = false;
+    yk_dispatch_reconsider(runtime);
     yk_lanes_unlock(&runtime->lanes);
     yk_readiness *known = yk_calloc(1, sizeof *known);
     yk_stream_rehearse(stream, true);
@@ -143,7 +151,7 @@ static void prepare(yk_member *member, yk_stream *stream, const yk_program *prog
         *known = (yk_readiness){.program = program, .failed = failed, .next = member->programs};
         member->programs = known;
     }
-    member->preparing = false;
+    runtime->places[member->place].ready = !member->gone;
     yk_dispatch_reconsider(runtime);
 }
 
@@ -151,29 +159,28 @@ static void prepare(yk_member *member, yk_stream *stream, const yk_program *prog
 static bool step(yk_member *member, yk_stream *stream)
 {
     yk_runtime *runtime = member->runtime;
-    const yk_lane_view lane = yk_member_lane(member);
-    yk_task *task = (yk_task *)yk_schedule_pick(&runtime->schedule, &lane, NULL);
+    const yk_pick pick = yk_meter_pick(runtime, member->place, NULL);
+    yk_task *task = (yk_task *)pick.ticket;
+    if (pick.solve)
+        yk_meter_solve(runtime);
     if (!task)
-        return false;
+        return pick.solve;
     const yk_program *program = yk_member_unprepared(member, yk_node_of(task));
-    if (program && member->preparing)
-        return false;
     if (program) {
         prepare(member, stream, program);
         return true;
     }
-    const int64_t share = yk_stage_fair_share(task->ticket.stage, YK_DEVICE_STREAMS);
-    if (!yk_dispatch_plan(task, lane.device, true))
+    if (!yk_dispatch_plan(task, member->card->info.kind, true))
         return true;
-    const yk_verdict verdict = yk_dispatch_start(runtime, task, &lane);
+    const yk_verdict verdict = yk_dispatch_start(runtime, task, member->place);
     if (verdict == YK_REFUSE)
         withdraw(member, yk_node_of(task));
     if (verdict != YK_ADMIT)
         return verdict != YK_DEFER;
     bite b = {0};
     add_to_bite(&b, task);
-    extend(member, &b, task->variant->bite_bytes ? yk_min(share, BITE_TASKS) : 1);
-    see_through(member, stream, task);
+    extend(member, &b, task->variant->bite_bytes ? pick.bite : 1);
+    see_through(member, stream, &pick);
     return true;
 }
 
@@ -208,16 +215,61 @@ static void *drive(void *argument)
     return NULL;
 }
 
-static yk_status open_device(const yk_member *member, yk_device **device, driver *drivers)
+/* A first model of the link, from transfers that grow until one takes a millisecond. */
+static yk_status time_link(yk_stream *stream, yk_line *link)
+{
+    const size_t most = (size_t)yk_min(LINK_PROBE_BYTES, (int64_t)yk_stream_room(stream) / 2);
+    static char zeros[LINK_PROBE_BYTES];
+    yk_span span;
+    YK_TRY(yk_stream_alloc(stream, most, &span));
+    double seconds = 0;
+    for (size_t bytes = LINK_PROBE_BYTES / 512; bytes <= most && seconds < 1e-3; bytes *= 8) {
+        for (int repeat = 0; repeat < 2; repeat++) {
+            const double start = yk_clock_seconds();
+            YK_TRY(yk_stream_write(stream, yk_span_part(span, 0, bytes), zeros));
+            YK_TRY(yk_stream_wait(stream));
+            seconds = yk_clock_seconds() - start;
+            yk_line_observe(link, (double)bytes, seconds);
+        }
+    }
+    return YK_OK;
+}
+
+static yk_status open_device(const yk_member *member, yk_device **device, driver *drivers,
+                             yk_line *link)
 {
     const yk_runtime *runtime = member->runtime;
     YK_TRY(yk_device_open(member->card, runtime->memory, runtime->options.device_memory, device));
     for (int i = 0; i < YK_DEVICE_STREAMS; i++)
         YK_TRY(yk_stream_open(*device, &drivers[i].stream));
-    yk_stream_rehearse(drivers[0].stream, true);
-    const yk_status status = yk_float64_probe(drivers[0].stream);
-    yk_stream_rehearse(drivers[0].stream, false);
+    yk_stream *stream = drivers[0].stream;
+    yk_stream_rehearse(stream, true);
+    yk_status status = yk_float64_probe(stream);
+    if (status == YK_OK && runtime->chooser.policy->learns)
+        status = yk_stream_finish(stream, time_link(stream, link));
+    yk_stream_rehearse(stream, false);
     return status;
+}
+
+/* `status` is that of opening the device. */
+static void report_for_duty(yk_member *member, yk_device *device, const yk_line *link,
+                            yk_status status)
+{
+    yk_runtime *runtime = member->runtime;
+    yk_place *place = &runtime->places[member->place];
+    yk_lanes_lock(&runtime->lanes);
+    if (status == YK_OK) {
+        if (place->link->samples < link->samples)
+            *place->link = *link;
+        place->site.memory = yk_depot_quota(device);
+        place->ready = true;
+        yk_dispatch_reconsider(runtime);
+    } else {
+        yk_member_give_up(member);
+    }
+    member->device = device;
+    pthread_cond_broadcast(&member->wake);
+    yk_lanes_unlock(&runtime->lanes);
 }
 
 /* Streams are closed together, since each may follow another for as long as it works. */
@@ -229,13 +281,9 @@ void *yk_member_work(void *argument)
     for (int i = 0; i < YK_DEVICE_STREAMS; i++)
         drivers[i] = (driver){.member = member};
     yk_device *device = NULL;
-    const yk_status status = open_device(member, &device, drivers);
-    yk_lanes_lock(&member->runtime->lanes);
-    if (status != YK_OK)
-        yk_member_give_up(member);
-    member->device = device;
-    pthread_cond_broadcast(&member->wake);
-    yk_lanes_unlock(&member->runtime->lanes);
+    yk_line link = {0};
+    const yk_status status = open_device(member, &device, drivers, &link);
+    report_for_duty(member, device, &link, status);
 
     int started = 1;
     while (started < YK_DEVICE_STREAMS &&

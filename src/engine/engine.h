@@ -6,9 +6,10 @@
 #define YK_ENGINE_ENGINE_H
 
 #include "data/budget.h"
+#include "engine/choose.h"
 #include "engine/crew.h"
 #include "engine/lanes.h"
-#include "engine/schedule.h"
+#include "model/ledger.h"
 
 struct yk_runtime {
     atomic_bool cancelled; /* every task reads it, so it stays off the lock's cache line */
@@ -18,6 +19,10 @@ struct yk_runtime {
 
     yk_lanes lanes;
     yk_schedule schedule;
+    yk_chooser chooser;
+    yk_place places[YK_PLACES];
+    yk_ledger ledger;
+    double born; /* by the clock */
     yk_crew crew;
     int64_t committed;
     pthread_mutex_t lineage_lock; /* no other lock is taken while it is held */
@@ -30,19 +35,22 @@ typedef struct yk_edge {
     yk_route route;
     yk_node *to;
     int input;
+    bool feeds_back;
 } yk_edge;
 
 struct yk_node {
     yk_stage stage; /* first, so that a stage is its node */
     yk_graph *graph;
-    yk_operator op; /* its `name` is owned, and its `variants` are replaced by the field below */
+    yk_operator op; /* its texts are owned, and its `variants` are replaced by the field below */
     yk_variant variants[YK_MAX_VARIANTS]; /* by kind of device; absent without `run` */
     uint64_t too_large_for;               /* the devices for which a task lacked memory */
+    yk_costing *costings[YK_PLACES];
     yk_block *sides[YK_MAX_SIDES];
     yk_edge *edges;          /* as many as the stage has consumers */
     unsigned routed_outputs; /* a bit for each port that has an edge */
     yk_task **batches;       /* in batch mode, each copy's task while it gathers its inputs */
     int unvisited;           /* for yk_graph_check(): routes into it not yet followed */
+    bool reached;            /* likewise */
 };
 
 struct yk_graph {
@@ -65,6 +73,7 @@ typedef struct yk_output {
     int port;
     bool made_here;    /* and so pinned until the task retires */
     yk_span span;      /* if a device fills it */
+    bool away;         /* only the device has it */
     void *destination; /* to which that is to be copied, or NULL */
 } yk_output;
 
@@ -142,6 +151,11 @@ yk_status yk_check_variant(const yk_operator *op, const yk_variant *variant,
 yk_status yk_check_splits(const yk_operator *op, int64_t splits);
 yk_status yk_check_edge(const yk_node *from, const yk_edge *edge);
 
+/* ---- cycles.c ---- */
+
+/* Refuses a cycle that could not end, and sets each stage's `loop`. */
+yk_status yk_check_cycles(const yk_graph *graph);
+
 /* ---- task.c: these need the lock, or a graph that no lane is working on ---- */
 
 /* NULL if there is no memory. */
@@ -193,6 +207,42 @@ yk_status yk_route_outputs(yk_task *task);
 /* Queues the tasks that the schedule says are due. */
 yk_status yk_route_due_tasks(yk_graph *graph);
 
+/* ---- meter.c ---- */
+
+/* Without the lock. */
+yk_status yk_meter_init(yk_runtime *runtime);
+void yk_meter_destroy(yk_runtime *runtime);
+
+/* Gives the node its costings at the places there are now. */
+yk_status yk_meter_bind(yk_node *node);
+
+/* Sets the work of a task that is about to be queued. */
+void yk_meter_weigh(yk_task *task);
+
+yk_pick yk_meter_pick(const yk_runtime *runtime, int place, const yk_flow *only);
+
+/* Whether a lane at the place is worth waking. */
+bool yk_meter_has_work(const yk_runtime *runtime, int place);
+
+/* Does the solve that a pick asked for. It lets go of the lock meanwhile. */
+void yk_meter_solve(yk_runtime *runtime);
+
+/* What a lane measures of its task or bite. */
+typedef struct yk_watch {
+    int slot; /* -1 if it is not timed */
+    bool may_wait;
+    double ended;
+    double on_cpu;
+    uint64_t input_bytes, sent, received;
+    size_t device_memory;
+} yk_watch;
+
+/* These bracket a picked task, with its bite; the inner two run without the lock. */
+yk_watch yk_meter_begin(yk_runtime *runtime, const yk_pick *pick);
+void yk_watch_start(yk_watch *watch);
+void yk_watch_stop(yk_watch *watch);
+void yk_meter_end(yk_runtime *runtime, const yk_task *lead, const yk_watch *watch);
+
 /* ---- dispatch.c: these need the lock ---- */
 
 /* Plans a ready task, unless it is planned so already. False if that failed its graph. */
@@ -200,7 +250,7 @@ bool yk_dispatch_plan(yk_task *task, yk_device_kind kind, bool leads);
 
 /* Starts a planned task if the verdict is YK_ADMIT. A refusal sets this thread's message, and on
  * the CPU it has failed the graph. */
-yk_verdict yk_dispatch_start(yk_runtime *runtime, yk_task *task, const yk_lane_view *lane);
+yk_verdict yk_dispatch_start(yk_runtime *runtime, yk_task *task, int place);
 
 /* Stops the graph of a task that has failed, with this thread's message. */
 void yk_dispatch_note_failure(const yk_task *task);

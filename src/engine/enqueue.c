@@ -53,14 +53,17 @@ yk_status yk_task_send_port(yk_task *task, int port, yk_span *span)
     return status;
 }
 
-/* A block may be left with the device alone only if its task, by itself, could make it again. */
+/* A block may be left with the device alone only if its task, by itself, could make it again.
+ * One that feeds back is not, or a cycle would keep every block that it ever made. */
 static bool may_stay(const yk_task *task, int port, size_t bytes)
 {
     const yk_node *node = yk_node_of(task);
     bool stays = node->op.copies == 0 && !node->op.commit && !task->replaying &&
                  task->emitted_bytes + bytes <= task->request.output_bytes;
-    for (int i = 0; i < node->stage.shape.consumer_count; i++)
-        stays &= node->edges[i].output != port || yk_node_variant(node->edges[i].to, task->kind);
+    for (const yk_edge *edge = node->edges; edge < node->edges + node->stage.shape.consumer_count;
+         edge++)
+        stays &=
+            edge->output != port || (!edge->feeds_back && yk_node_variant(edge->to, task->kind));
     return stays;
 }
 
@@ -73,7 +76,8 @@ yk_status yk_task_emit_span(yk_task *task, int port, const yk_block_info *info, 
         YK_TRY(yk_task_prepare_output(task, port, info->bytes));
         yk_block *block;
         YK_TRY(yk_lineage_create(task, info, &block));
-        yk_task_add_output(task, (yk_output){.block = block, .port = port}, info->bytes);
+        yk_task_add_output(task, (yk_output){.block = block, .port = port, .away = true},
+                           info->bytes);
     } else {
         YK_TRY(yk_task_emit(task, port, info, &data));
     }

@@ -12,6 +12,17 @@ typedef struct frame {
 } frame;
 
 static _Thread_local const frame *innermost;
+static _Thread_local const char *job;
+
+void yk_job_enter(const char *name)
+{
+    job = name;
+}
+
+const char *yk_job_name(void)
+{
+    return job;
+}
 
 bool yk_inside_task_of(const yk_runtime *runtime)
 {
@@ -27,7 +38,9 @@ bool yk_inside_task_of(const yk_runtime *runtime)
 static void perform(yk_task *task, yk_status (*function)(yk_task *task))
 {
     const frame entered = {.task = task, .outer = innermost};
+    const char *outer_job = job;
     innermost = &entered;
+    job = yk_node_of(task)->graph->flow.job;
     yk_room_enter(&task->room);
     if (*yk_error_message())
         yk_error_set("%s", "");
@@ -41,6 +54,7 @@ static void perform(yk_task *task, yk_status (*function)(yk_task *task))
                      yk_error_message());
     yk_room_leave(&task->room);
     innermost = entered.outer;
+    job = outer_job;
 }
 
 /* On the CPU, a task is a bite of one. */

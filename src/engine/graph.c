@@ -25,10 +25,11 @@ static void destroy_node(yk_node *node)
     for (int i = 0; i < YK_MAX_SIDES; i++)
         yk_block_release(node->sides[i]);
     free(node->edges);
-    free((void *)node->stage.shape.consumers);
+    free(node->stage.shape.consumers);
     free((void *)node->batches);
     free(node->stage.shape.queues);
     free((void *)node->op.name);
+    free((void *)node->op.profile);
     free(node);
 }
 
@@ -65,6 +66,7 @@ static yk_status copy_variants(yk_node *node)
             return YK_FAIL(YK_EINVAL, "%s: it has two variants for one kind of device", op->name);
         node->variants[variant.device] = variant;
         last = &node->variants[variant.device];
+        node->stage.shape.bites |= variant.bite_bytes > 0;
     }
     if (!last)
         return YK_FAIL(YK_EINVAL, "%s: it needs a variant with a `run` function", op->name);
@@ -83,7 +85,9 @@ static size_t queue_capacity(const yk_operator *op, yk_runtime *runtime)
 static yk_status init_node(yk_node *node)
 {
     yk_operator *op = &node->op;
-    const int queue_count = op->copies ? op->copies : 1;
+    const bool sorts = op->inputs > 0 && op->mode == YK_STREAM;
+    const int queue_count = op->copies ? op->copies : sorts ? YK_SORTED_QUEUES : 1;
+    node->stage.costings = node->costings;
     node->stage.shape = (yk_stage_shape){
         .queues = yk_calloc((size_t)queue_count, sizeof(yk_queue)),
         .queue_count = queue_count,
@@ -92,13 +96,16 @@ static yk_status init_node(yk_node *node)
         .splits = op->splits,
         .closes = node->stage.shape.closes,
         .commits = op->commit ? op->commit_mode : YK_COMMIT_CONCURRENT,
+        .bites = node->stage.shape.bites,
+        .estimates = op->estimate != NULL,
         .capacity = queue_capacity(op, node->graph->runtime),
     };
     op->name = yk_strdup(op->name);
+    op->profile = yk_strdup(op->profile ? op->profile : "");
     if (op->mode == YK_BATCH)
         node->batches = (yk_task **)yk_calloc((size_t)queue_count, sizeof *node->batches);
-    const bool complete =
-        node->stage.shape.queues && op->name && (op->mode != YK_BATCH || node->batches);
+    const bool complete = node->stage.shape.queues && op->name && op->profile &&
+                          (op->mode != YK_BATCH || node->batches);
     return complete ? YK_OK : YK_ENOMEM;
 }
 
@@ -129,9 +136,8 @@ yk_status yk_graph_add(yk_graph *graph, const yk_operator *definition, yk_node *
     return YK_OK;
 }
 
-yk_status yk_graph_connect(yk_node *from, int output, yk_route route, yk_node *to, int input)
+static yk_status add_edge(yk_node *from, yk_edge edge)
 {
-    const yk_edge edge = {.output = output, .route = route, .to = to, .input = input};
     YK_TRY(check_idle(from->graph));
     YK_TRY(yk_check_edge(from, &edge));
 
@@ -140,17 +146,26 @@ yk_status yk_graph_connect(yk_node *from, int output, yk_route route, yk_node *t
     yk_edge *edges = realloc(from->edges, count * sizeof *edges);
     if (edges)
         from->edges = edges;
-    yk_stage **consumers =
-        edges ? (yk_stage **)realloc((void *)shape->consumers, count * sizeof *consumers) : NULL;
+    yk_link *consumers = edges ? realloc(shape->consumers, count * sizeof *consumers) : NULL;
     if (!consumers)
         return YK_FAIL(YK_ENOMEM, "out of memory: could not add a route");
     shape->consumers = consumers;
     edges[count - 1] = edge;
-    consumers[count - 1] = &to->stage;
+    consumers[count - 1] = (yk_link){&edge.to->stage, edge.feeds_back};
     shape->consumer_count++;
-    from->routed_outputs |= 1U << output;
+    from->routed_outputs |= 1U << edge.output;
     from->graph->checked = false;
     return YK_OK;
+}
+
+yk_status yk_graph_connect(yk_node *from, int output, yk_route route, yk_node *to, int input)
+{
+    return add_edge(from, (yk_edge){output, route, to, input, false});
+}
+
+yk_status yk_graph_feed_back(yk_node *from, int output, yk_route route, yk_node *to, int input)
+{
+    return add_edge(from, (yk_edge){output, route, to, input, true});
 }
 
 yk_status yk_node_set_splits(yk_node *source, int64_t splits)

@@ -22,11 +22,12 @@ static yk_status init_runtime(yk_runtime *runtime)
     if (options->threads < 0 || options->threads > MAX_THREADS)
         return YK_FAIL(YK_EINVAL, "cannot run %d threads; give --threads from 1 to %d",
                        options->threads, MAX_THREADS);
-    YK_TRY(yk_policy_find(options->policy, &runtime->schedule.policy));
+    YK_TRY(yk_policy_find(options->policy, &runtime->chooser.policy));
     const int cpus = yk_host_cpus("", yk_host_affinity());
     const int lanes = options->threads ? options->threads : cpus;
     runtime->schedule.lanes = lanes;
     YK_TRY(yk_memory_create(options->memory, options->spill_dir, lanes, &runtime->memory));
+    YK_TRY(yk_meter_init(runtime));
     return yk_lanes_init(&runtime->lanes, lanes, lanes <= cpus, yk_dispatch_any, runtime);
 }
 
@@ -40,6 +41,7 @@ yk_status yk_runtime_create(const yk_runtime_options *options, yk_runtime **runt
     *made = (yk_runtime){.options = chosen};
     yk_status status = init_runtime(made);
     if (status != YK_OK) {
+        yk_meter_destroy(made);
         yk_memory_destroy(made->memory);
         free(made);
         return status;
@@ -64,6 +66,7 @@ void yk_runtime_destroy(yk_runtime *runtime)
     pthread_mutex_destroy(&runtime->lineage_lock);
     pthread_mutex_destroy(&runtime->voice);
     yk_lanes_destroy(&runtime->lanes);
+    yk_meter_destroy(runtime);
     yk_memory_destroy(runtime->memory);
     free(runtime);
 }

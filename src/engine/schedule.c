@@ -1,6 +1,7 @@
 /* The state machine of readiness, admission and commit.
  *
- * It cannot deadlock. Stages form no cycle, so the last stage with work is never backed up. A
+ * It cannot deadlock. Only routes that pause nobody close a cycle, so the last stage with work is
+ * never backed up. A
  * stage's oldest ticket is always inside its window. Tickets that commit in order also start in
  * order, so a parked ticket waits only for ones that have their room already. And a ticket waits
  * for room only while another holds some. A returned ticket breaks that order, so it goes before
@@ -8,6 +9,7 @@
 #include "engine/schedule.h"
 
 #include <assert.h>
+#include <math.h>
 
 enum {
     TICKET_BYTES = 512,  /* a queued ticket's own weight, which bounds a queue of empty blocks */
@@ -48,20 +50,35 @@ static yk_ticket *take_first(yk_ticket_list *list)
     return ticket;
 }
 
+/* Opens a stage's routes with `change` 1, and closes them with -1. */
+static void count_routes(const yk_stage *stage, int change)
+{
+    for (int i = 0; i < stage->shape.consumer_count; i++) {
+        const yk_link *link = &stage->shape.consumers[i];
+        link->to->state.open_producers += link->feeds_back ? 0 : change;
+        link->to->state.open_entries += link->to->shape.loop != stage->shape.loop ? change : 0;
+    }
+}
+
 void yk_schedule_open(yk_schedule *schedule, yk_flow *flow)
 {
-    *flow =
-        (yk_flow){.stages = flow->stages, .shortfall = flow->shortfall, .next = schedule->flows};
+    *flow = (yk_flow){.stages = flow->stages,
+                      .job = flow->job,
+                      .shortfall = flow->shortfall,
+                      .next = schedule->flows};
     schedule->flows = flow;
+    schedule->rounds++;
+    schedule->changes++;
     for (yk_stage *stage = flow->stages; stage; stage = stage->next) {
         stage->flow = flow;
-        stage->state = (yk_stage_state){.splits = stage->shape.source ? stage->shape.splits : 0};
+        stage->state = (yk_stage_state){.splits = stage->shape.source ? stage->shape.splits : 0,
+                                        .looping = stage->shape.loop != NULL};
+        for (int i = 0; i < stage->shape.queue_count; i++)
+            stage->shape.queues[i].pushed = 0;
         flow->open_stages++;
     }
-    for (const yk_stage *stage = flow->stages; stage; stage = stage->next) {
-        for (int i = 0; i < stage->shape.consumer_count; i++)
-            stage->shape.consumers[i]->state.open_producers++;
-    }
+    for (const yk_stage *stage = flow->stages; stage; stage = stage->next)
+        count_routes(stage, 1);
 }
 
 static bool has_more_splits(const yk_stage_state *state)
@@ -81,8 +98,22 @@ static void close_stage(yk_stage *stage)
 {
     stage->state.closed = true;
     stage->flow->open_stages--;
-    for (int i = 0; i < stage->shape.consumer_count; i++)
-        stage->shape.consumers[i]->state.open_producers--;
+    count_routes(stage, -1);
+}
+
+/* A loop comes to rest once nothing can enter it and nothing is in flight inside it. Its stages
+ * then close in order, as if the routes that feed back were not there. */
+static bool comes_to_rest(const yk_stage *member)
+{
+    const yk_stage *loop = member->shape.loop;
+    for (const yk_stage *stage = member->flow->stages; stage; stage = stage->next) {
+        if (stage->shape.loop == loop &&
+            (stage->state.open_entries > 0 || stage->state.delivered < stage->state.pushed))
+            return false;
+    }
+    for (yk_stage *stage = member->flow->stages; stage; stage = stage->next)
+        stage->state.looping &= stage->shape.loop != loop;
+    return true;
 }
 
 bool yk_flow_due(yk_flow *flow, yk_ticket *due)
@@ -90,7 +121,7 @@ bool yk_flow_due(yk_flow *flow, yk_ticket *due)
     for (yk_stage *stage = flow->stages, *next; stage && !flow->stopped; stage = next) {
         const yk_stage_state *state = &stage->state;
         next = stage->next;
-        if (state->closed || state->open_producers > 0)
+        if (state->closed || state->open_producers > 0 || (state->looping && !comes_to_rest(stage)))
             continue;
         if (has_more_splits(state)) {
             if (!wants_split(stage))
@@ -99,7 +130,7 @@ bool yk_flow_due(yk_flow *flow, yk_ticket *due)
             return true;
         }
         if (stage->shape.closes && state->closings < stage->shape.queue_count) {
-            *due = (yk_ticket){.stage = stage, .copy = state->closings, .closing = true};
+            *due = (yk_ticket){.stage = stage, .queue = state->closings, .closing = true};
             return true;
         }
         if (state->delivered == state->pushed) {
@@ -132,6 +163,8 @@ void yk_schedule_close(yk_schedule *schedule, yk_flow *flow)
     while (*link != flow)
         link = &(*link)->next;
     *link = flow->next;
+    schedule->rounds++;
+    schedule->changes++;
     if (schedule->starved && schedule->starved->stage->flow == flow)
         schedule->starved = NULL;
 }
@@ -166,19 +199,49 @@ int yk_stage_choose_copy(yk_stage *stage, bool in_turn)
     return best;
 }
 
+static bool keeps_order(const yk_stage *stage)
+{
+    return stage->shape.source || stage->shape.delivers_in_order ||
+           stage->shape.commits == YK_COMMIT_ORDERED;
+}
+
+/* Tickets share a queue if their work is within a factor of four, or if the operator expects a
+ * device to gain about as much on them. */
+static int queue_for(const yk_ticket *ticket)
+{
+    const yk_stage_shape *shape = &ticket->stage->shape;
+    if (shape->stateful || shape->queue_count == 1)
+        return ticket->queue;
+    if (keeps_order(ticket->stage))
+        return 0;
+    const int rank =
+        shape->estimates ? ilogb(ticket->work[0] / ticket->work[1]) : ilogb(ticket->work[0]) / 2;
+    return (rank % shape->queue_count + shape->queue_count) % shape->queue_count;
+}
+
+static void enqueue(yk_schedule *schedule, yk_ticket *ticket)
+{
+    yk_stage *stage = ticket->stage;
+    stage->state.queued_bytes += ticket->bytes + TICKET_BYTES;
+    stage->state.waiting++;
+    schedule->changes++;
+    insert_by_number(&stage->shape.queues[ticket->queue].waiting, ticket);
+}
+
 void yk_schedule_push(yk_schedule *schedule, yk_ticket *ticket)
 {
     yk_stage *stage = ticket->stage;
+    ticket->queue = queue_for(ticket);
     ticket->number = stage->state.pushed++;
-    ticket->candidate.arrival = schedule->arrivals++;
+    ticket->arrival = schedule->arrivals++;
     if (ticket->closing) {
         ticket->origin = YK_ORIGIN_CLOSING;
         stage->state.closings++;
     } else if (stage->shape.source) {
         ticket->origin = ticket->number;
     }
-    stage->state.queued_bytes += ticket->candidate.bytes + TICKET_BYTES;
-    append(&stage->shape.queues[ticket->copy].waiting, ticket);
+    stage->shape.queues[ticket->queue].pushed++;
+    enqueue(schedule, ticket);
 }
 
 static int64_t window_of(const yk_schedule *schedule)
@@ -191,8 +254,8 @@ static bool stage_may_start(const yk_schedule *schedule, const yk_stage *stage)
     if (stage->flow->stopped || stage->state.parked.length >= window_of(schedule))
         return false;
     for (int i = 0; i < stage->shape.consumer_count; i++) {
-        const yk_stage *consumer = stage->shape.consumers[i];
-        if (consumer->state.queued_bytes >= consumer->shape.capacity)
+        const yk_link *link = &stage->shape.consumers[i];
+        if (!link->feeds_back && link->to->state.queued_bytes >= link->to->shape.capacity)
             return false;
     }
     return true;
@@ -208,24 +271,52 @@ static yk_ticket *ready_head(const yk_schedule *schedule, const yk_stage *stage,
     return head;
 }
 
-static bool is_busy(const yk_schedule *schedule)
+/* The first from queue `from` on. */
+static yk_ticket *ready_in(const yk_schedule *schedule, const yk_stage *stage, int from)
 {
-    return schedule->running > 0 || schedule->away > 0;
+    yk_ticket *best = NULL;
+    if (stage->state.waiting == 0 || !stage_may_start(schedule, stage))
+        return NULL;
+    for (int queue = from; queue < stage->shape.queue_count; queue++) {
+        yk_ticket *head = ready_head(schedule, stage, queue);
+        if (head && !stage->shape.stateful)
+            return head;
+        if (head && (!best || head->arrival < best->arrival))
+            best = head;
+    }
+    return best;
 }
 
-static bool is_open_to(const yk_schedule *schedule, const yk_stage *stage, int place)
+yk_ticket *yk_schedule_next_ready(const yk_schedule *schedule, const yk_ticket *last)
+{
+    const yk_stage *stage = last ? last->stage : NULL;
+    const yk_flow *flow = stage ? stage->flow : NULL;
+    const bool has_more =
+        stage && !stage->shape.stateful && last->queue + 1 < stage->shape.queue_count;
+    yk_ticket *found = has_more ? ready_in(schedule, stage, last->queue + 1) : NULL;
+    while (!found) {
+        if (!stage || !stage->next) {
+            flow = flow ? flow->next : schedule->flows;
+            if (!flow)
+                return NULL;
+        }
+        stage = stage && stage->next ? stage->next : flow->stages;
+        found = ready_in(schedule, stage, 0);
+    }
+    return found;
+}
+
+bool yk_stage_is_open_to(const yk_schedule *schedule, const yk_stage *stage, int place)
 {
     const uint64_t newcomers = stage->places & schedule->newcomers;
     return (newcomers ? newcomers : stage->places) & yk_place_bit(place);
 }
 
-static yk_ticket *first_returned(const yk_schedule *schedule)
+static yk_ticket *first_returned(const yk_flow *flow)
 {
-    for (const yk_flow *flow = schedule->flows; flow; flow = flow->next) {
-        if (flow->returned == 0 || flow->stopped)
-            continue;
-        for (const yk_stage *stage = flow->stages; stage; stage = stage->next) {
-            yk_ticket *head = stage->shape.queues[0].waiting.first;
+    for (const yk_stage *stage = flow->stages; stage; stage = stage->next) {
+        for (int queue = 0; !stage->shape.stateful && queue < stage->shape.queue_count; queue++) {
+            yk_ticket *head = stage->shape.queues[queue].waiting.first;
             if (head && head->returned)
                 return head;
         }
@@ -233,77 +324,33 @@ static yk_ticket *first_returned(const yk_schedule *schedule)
     return NULL;
 }
 
-/* The ticket that nothing may overtake, if there is one. */
-static yk_ticket *urgent_ticket(const yk_schedule *schedule)
+yk_ticket *yk_schedule_urgent(const yk_schedule *schedule)
 {
-    yk_ticket *returned = first_returned(schedule);
-    if (returned || !schedule->starved)
-        return returned;
-    return stage_may_start(schedule, schedule->starved->stage) ? schedule->starved : NULL;
-}
-
-static yk_ticket *best_of_stage(const yk_schedule *schedule, const yk_lane_view *lane,
-                                const yk_stage *stage, yk_ticket *best)
-{
-    const yk_policy *policy = schedule->policy;
-    if (stage->state.queued_bytes == 0 || !is_open_to(schedule, stage, lane->place) ||
-        !stage_may_start(schedule, stage))
-        return best;
-    for (int copy = 0; copy < stage->shape.queue_count; copy++) {
-        yk_ticket *head = ready_head(schedule, stage, copy);
-        if (!head ||
-            (policy->accepts && is_busy(schedule) && !policy->accepts(lane, &head->candidate)))
-            continue;
-        if (!best || policy->prefers(lane, &head->candidate, &best->candidate))
-            best = head;
-    }
-    return best;
-}
-
-yk_ticket *yk_schedule_pick(const yk_schedule *schedule, const yk_lane_view *lane,
-                            const yk_flow *only)
-{
-    if (lane->place == YK_PLACE_CPU && schedule->running >= schedule->lanes)
-        return NULL;
-    yk_ticket *urgent = urgent_ticket(schedule);
-    if (urgent) {
-        const bool wanted = !only || urgent->stage->flow == only;
-        return wanted && is_open_to(schedule, urgent->stage, lane->place) ? urgent : NULL;
-    }
-    yk_ticket *best = NULL;
     for (const yk_flow *flow = schedule->flows; flow; flow = flow->next) {
-        if (only && flow != only)
-            continue;
-        for (const yk_stage *stage = flow->stages; stage; stage = stage->next)
-            best = best_of_stage(schedule, lane, stage, best);
+        if (flow->returned > 0 && !flow->stopped)
+            return first_returned(flow);
     }
-    return best;
+    yk_ticket *starved = schedule->starved;
+    return starved && stage_may_start(schedule, starved->stage) ? starved : NULL;
 }
 
-static int64_t unstarted(const yk_stage *stage)
+int64_t yk_stage_unstarted(const yk_stage *stage, int queue)
 {
     const yk_stage_state *state = &stage->state;
-    return stage->shape.queues[0].waiting.length +
+    return (stage->shape.stateful ? state->waiting : stage->shape.queues[queue].waiting.length) +
            (state->splits > state->pushed ? state->splits - state->pushed : 0);
 }
 
 yk_ticket *yk_schedule_follower(const yk_schedule *schedule, const yk_ticket *ticket)
 {
     const yk_stage *stage = ticket->stage;
-    yk_ticket *head = ready_head(schedule, stage, ticket->copy);
-    if (!head || head->number != ticket->number + 1 || !stage_may_start(schedule, stage) ||
-        unstarted(stage) <= __builtin_popcountll(stage->places & schedule->newcomers))
+    yk_ticket *head = ready_head(schedule, stage, ticket->queue);
+    const int newcomers = __builtin_popcountll(stage->places & schedule->newcomers);
+    if (!head || (keeps_order(stage) && head->number != ticket->number + 1) ||
+        !stage_may_start(schedule, stage) || yk_stage_unstarted(stage, ticket->queue) <= newcomers)
         return NULL;
-    const yk_ticket *urgent = urgent_ticket(schedule);
+    const yk_ticket *urgent = yk_schedule_urgent(schedule);
     return !urgent || urgent == head ? head : NULL;
-}
-
-int64_t yk_stage_fair_share(const yk_stage *stage, int lanes_per_device)
-{
-    const int64_t takers = (int64_t)__builtin_popcountll(stage->places >> 1) * lanes_per_device +
-                           (int64_t)(stage->places & 1);
-    const int64_t tickets = stage->shape.source ? stage->state.splits : unstarted(stage);
-    return takers > 0 && tickets > takers ? (tickets + takers - 1) / takers : 1;
 }
 
 /* Tickets that share the budget leave an eighth of what is open to them free, for what tasks and
@@ -320,7 +367,7 @@ yk_verdict yk_schedule_admit(yk_schedule *schedule, yk_ticket *ticket, size_t ro
     if (room == 0 || room + headroom <= available)
         return YK_ADMIT;
     if (ticket->returned)
-        return is_busy(schedule) ? YK_DEFER : YK_OVERDRAW;
+        return yk_schedule_is_busy(schedule) ? YK_DEFER : YK_OVERDRAW;
     schedule->starved = ticket;
     return YK_DEFER;
 }
@@ -328,11 +375,12 @@ yk_verdict yk_schedule_admit(yk_schedule *schedule, yk_ticket *ticket, size_t ro
 void yk_schedule_start(yk_schedule *schedule, yk_ticket *ticket, size_t room, int place)
 {
     yk_stage *stage = ticket->stage;
-    yk_queue *queue = &stage->shape.queues[ticket->copy];
+    yk_queue *queue = &stage->shape.queues[ticket->queue];
     assert(queue->waiting.first == ticket && !queue->busy);
     take_first(&queue->waiting);
     queue->busy = stage->shape.stateful;
-    stage->state.queued_bytes -= ticket->candidate.bytes + TICKET_BYTES;
+    stage->state.queued_bytes -= ticket->bytes + TICKET_BYTES;
+    stage->state.waiting--;
     stage->flow->holding++;
     stage->flow->returned -= ticket->returned;
     ticket->returned = false;
@@ -369,8 +417,7 @@ void yk_schedule_return(yk_schedule *schedule, yk_ticket *ticket)
     schedule->starved = NULL; /* it may no longer be at the head of its queue */
     ticket->returned = true;
     stage->flow->returned++;
-    stage->state.queued_bytes += ticket->candidate.bytes + TICKET_BYTES;
-    insert_by_number(&stage->shape.queues[0].waiting, ticket);
+    enqueue(schedule, ticket);
 }
 
 void yk_schedule_park(yk_schedule *schedule, yk_ticket *ticket)
@@ -394,9 +441,10 @@ yk_ticket *yk_schedule_next_commit(yk_schedule *schedule, yk_stage *stage)
 void yk_schedule_retire(yk_schedule *schedule, yk_ticket *ticket)
 {
     yk_stage *stage = ticket->stage;
-    stage->shape.queues[ticket->copy].busy = false;
+    stage->shape.queues[ticket->queue].busy = false;
     stage->state.committing = false;
     stage->state.retired++;
+    schedule->changes++;
     if (stage->flow->shortfall < ticket->shortfall)
         stage->flow->shortfall = ticket->shortfall;
     give_back_room(schedule, ticket);

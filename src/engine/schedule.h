@@ -1,4 +1,5 @@
 /* Readiness and admission as a pure state machine: no locks, clock, threads, allocation or I/O.
+ * choose.h picks among the tickets that are ready.
  * Its driver owns every struct here, and takes each ticket through these steps:
  *
  *     push -> pick -> admit -> start -> (park -> next_commit) -> retire -> next_delivery
@@ -9,10 +10,17 @@
 #ifndef YK_ENGINE_SCHEDULE_H
 #define YK_ENGINE_SCHEDULE_H
 
-#include "policy/policy.h"
+#include "model/costing.h"
+#include "yoke/graph.h"
 
 /* The origin of a ticket that closes a stage, and so follows from every split. */
 #define YK_ORIGIN_CLOSING (INT64_MAX - 1)
+
+enum {
+    YK_PLACE_CPU, /* the devices follow */
+    YK_PLACES = 64,
+    YK_SORTED_QUEUES = 12 /* of a stateless stream stage, which sorts its tickets by cost */
+};
 
 /* Sets of places are bit masks. */
 static inline uint64_t yk_place_bit(int place)
@@ -26,17 +34,28 @@ typedef struct yk_flow yk_flow;
 /* A task, as far as scheduling goes. */
 typedef struct yk_ticket {
     yk_stage *stage;
-    int copy;
-    bool closing;           /* a copy's last ticket of the round */
-    int64_t origin;         /* the split it stems from; the driver sets it for routed tickets */
-    yk_candidate candidate; /* the driver sets `bytes` */
-    int64_t number;         /* in its stage, in order of arrival */
-    int place;              /* where it last started */
+    int queue;    /* in a stateful or batch stage, its copy */
+    bool closing; /* a copy's last ticket of the round */
+    /* The driver sets the next five before the push. */
+    int64_t origin; /* the split it stems from, unless it is one */
+    size_t bytes;   /* of the blocks routed to it */
+    double work[2]; /* what its time grows with, on the CPU and on a device; above 0 */
+    int home;       /* the device that has its input, or YK_PLACE_CPU */
+    bool on_host;   /* whether the host has it too */
+
+    uint64_t arrival; /* counts the tickets that were pushed before it */
+    int64_t number;   /* the same within its stage */
+    int place;        /* where it last started */
     bool returned;
     size_t room;
     size_t shortfall; /* the driver sets it: what it wanted beyond its room, and had to wait for */
     struct yk_ticket *next;
 } yk_ticket;
+
+static inline double yk_ticket_work(const yk_ticket *ticket, int place)
+{
+    return ticket->work[place != YK_PLACE_CPU];
+}
 
 typedef struct yk_ticket_list {
     yk_ticket *first;
@@ -46,12 +65,19 @@ typedef struct yk_ticket_list {
 
 typedef struct yk_queue {
     yk_ticket_list waiting;
-    bool busy; /* a stateful copy is running a ticket */
+    int64_t pushed; /* in this round */
+    bool busy;      /* a stateful copy is running a ticket */
 } yk_queue;
+
+/* A route, seen from its producer. */
+typedef struct yk_link {
+    yk_stage *to;
+    bool feeds_back; /* it closes a cycle, and never pauses its producer */
+} yk_link;
 
 /* What an operator looks like to the machine. It does not change during a round. */
 typedef struct yk_stage_shape {
-    yk_queue *queues; /* one per copy */
+    yk_queue *queues; /* one per copy; in a stateless stream stage, up to YK_SORTED_QUEUES */
     int queue_count;
     bool stateful;
     bool source;
@@ -59,8 +85,11 @@ typedef struct yk_stage_shape {
     bool closes;            /* each copy gets a closing ticket once the producers have closed */
     yk_commit_mode commits; /* unless concurrent, tickets park until it is their turn */
     bool delivers_in_order;
-    size_t capacity;      /* in bytes */
-    yk_stage **consumers; /* one per route */
+    bool bites;      /* on devices */
+    bool estimates;  /* its tickets' work is its own estimate, in seconds */
+    size_t capacity; /* in bytes */
+    yk_link *consumers;
+    const yk_stage *loop; /* the same for all stages that lie on cycles together; otherwise NULL */
     int consumer_count;
 } yk_stage_shape;
 
@@ -69,7 +98,11 @@ typedef struct yk_stage_state {
     int64_t pushed;
     int64_t retired;
     int64_t delivered;
-    int open_producers; /* routes */
+    int64_t waiting;    /* in its queues */
+    int on_cpu;         /* timed tickets that are running there */
+    int open_producers; /* routes, other than those that feed back */
+    int open_entries;   /* of those, the ones from outside its loop */
+    bool looping;       /* its loop has not yet come to rest */
     int closings;       /* closing tickets pushed */
     int next_copy;
     bool committing;
@@ -82,14 +115,16 @@ typedef struct yk_stage_state {
 struct yk_stage {
     yk_stage_shape shape;
     yk_stage_state state;
-    uint64_t places; /* where its tickets may start; the driver changes it at any time */
+    uint64_t places;       /* where its tickets may start; the driver changes it at any time */
+    yk_costing **costings; /* by place, for every place in use; the driver's too */
     yk_flow *flow;
     yk_stage *next;
 };
 
-/* One round of one graph. The driver sets `stages`, which form no cycle, and zeroes the rest. */
+/* One round of one graph. The driver sets the first two fields and zeroes the rest. */
 struct yk_flow {
-    yk_stage *stages;
+    yk_stage *stages; /* without the routes that feed back, they form no cycle */
+    const void *job;  /* flows with the same one, unless it is NULL, are one job */
     int open_stages;
     int64_t holding;  /* tickets between start and retire */
     int64_t returned; /* tickets that wait to start again */
@@ -98,9 +133,8 @@ struct yk_flow {
     yk_flow *next;
 };
 
-/* The driver sets the first three fields and zeroes the rest. */
+/* The driver sets the first two fields and zeroes the rest. */
 typedef struct yk_schedule {
-    const yk_policy *policy;
     int lanes;
     uint64_t newcomers; /* places that get their first ticket before others take what they could */
     int running;        /* tickets that occupy a CPU lane */
@@ -108,6 +142,8 @@ typedef struct yk_schedule {
     int64_t holding;    /* tickets that hold a room, parked ones included */
     size_t in_rooms;
     uint64_t arrivals;
+    uint64_t changes;   /* counts what may call for a new solve; the driver adds its own */
+    uint64_t rounds;    /* counts opens and closes */
     yk_ticket *starved; /* was refused room for now; while it is ready, nothing overtakes it */
     yk_flow *flows;
 } yk_schedule;
@@ -124,7 +160,7 @@ typedef enum yk_verdict {
 void yk_schedule_open(yk_schedule *schedule, yk_flow *flow);
 
 /* Closes the stages that have ended. Then, if a source needs its next ticket or a copy its closing
- * one, gives true and sets `stage`, `copy` and `closing` in `due`. */
+ * one, gives true and sets `stage`, `queue` and `closing` in `due`. */
 bool yk_flow_due(yk_flow *flow, yk_ticket *due);
 
 /* A source whose splits were unknown has no more. */
@@ -146,16 +182,25 @@ int yk_stage_choose_copy(yk_stage *stage, bool in_turn);
 
 void yk_schedule_push(yk_schedule *schedule, yk_ticket *ticket);
 
-/* The ready ticket that the lane should take, or NULL. `only` limits it to one flow, if set. */
-yk_ticket *yk_schedule_pick(const yk_schedule *schedule, const yk_lane_view *lane,
-                            const yk_flow *only);
+/* Walks the tickets that may start: the head of each queue, or for a stateful stage the oldest of
+ * those. Begins and ends with NULL. */
+yk_ticket *yk_schedule_next_ready(const yk_schedule *schedule, const yk_ticket *last);
+
+/* The ticket that nothing may overtake, if there is one. */
+yk_ticket *yk_schedule_urgent(const yk_schedule *schedule);
 
 /* The ready ticket that comes right after a started one, and so may join its bite; or NULL. */
 yk_ticket *yk_schedule_follower(const yk_schedule *schedule, const yk_ticket *ticket);
 
-/* The most tickets that a bite should have, so that there are some for every lane of a device and
- * as many for the CPU. */
-int64_t yk_stage_fair_share(const yk_stage *stage, int lanes_per_device);
+bool yk_stage_is_open_to(const yk_schedule *schedule, const yk_stage *stage, int place);
+
+/* The tickets of a queue, or of all a stateful stage's, with the splits that have none yet. */
+int64_t yk_stage_unstarted(const yk_stage *stage, int queue);
+
+static inline bool yk_schedule_is_busy(const yk_schedule *schedule)
+{
+    return schedule->running > 0 || schedule->away > 0;
+}
 
 /* ---- Admission ---- */
 

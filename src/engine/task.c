@@ -20,7 +20,8 @@ yk_task *yk_task_create(yk_node *node, int copy)
         return NULL;
     memset(task, 0, offsetof(yk_task, outputs));
     task->ticket.stage = &node->stage;
-    task->ticket.copy = copy;
+    task->ticket.queue = copy;
+    task->ticket.on_host = true;
     task->inputs = task->few_inputs;
     task->ports = task->few_ports;
     task->input_capacity = YK_FEW_INPUTS;
@@ -63,8 +64,7 @@ yk_status yk_task_add_input(yk_task *task, int port, yk_block *block)
     task->inputs[task->routed] = yk_block_retain(block);
     task->ports[task->routed] = port;
     task->request.input_count = ++task->routed;
-    task->ticket.candidate.bytes =
-        yk_size_add(task->ticket.candidate.bytes, yk_block_describe(block)->bytes);
+    task->ticket.bytes = yk_size_add(task->ticket.bytes, yk_block_describe(block)->bytes);
     return YK_OK;
 }
 
@@ -132,7 +132,7 @@ int64_t yk_task_index(const yk_task *task)
 
 int yk_task_copy(const yk_task *task)
 {
-    return task->ticket.copy;
+    return yk_node_of(task)->op.copies > 0 ? task->ticket.queue : 0;
 }
 
 int yk_task_routed(const yk_task *task)

@@ -35,6 +35,12 @@ static yk_status map_on_device(void *context, yk_task *task)
     return sum->device.map(sum->context, task, yk_task_index(task));
 }
 
+static double estimate_term(void *context, const yk_task *task, yk_device_kind kind)
+{
+    const yk_sum *sum = context;
+    return sum->estimate(sum->context, yk_task_index(task), kind);
+}
+
 static yk_status merge_term(void *context, yk_task *task)
 {
     const yk_sum *sum = context;
@@ -63,6 +69,8 @@ static yk_status add_terms_node(yk_graph *graph, yk_sum *sum, yk_node **node)
         .plan = plan_term,
         .commit = merge_term,
         .commit_mode = commit_modes[sum->merge_mode],
+        .estimate = sum->estimate ? estimate_term : NULL,
+        .profile = sum->profile,
     };
     return yk_graph_add(graph, &terms, node);
 }

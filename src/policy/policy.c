@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* The first is the default. */
-static const yk_policy *const policies[] = {&yk_policy_fcfs};
+static const yk_policy *const policies[] = {&yk_policy_auto, &yk_policy_fcfs, &yk_policy_dwrr};
 
 yk_status yk_policy_find(const char *name, const yk_policy **policy)
 {
@@ -20,4 +20,9 @@ yk_status yk_policy_find(const char *name, const yk_policy **policy)
     for (size_t i = 0; i < YK_COUNT(policies); i++)
         yk_error_set("%s%s %s", yk_error_message(), i ? "," : "", policies[i]->name);
     return YK_EINVAL;
+}
+
+const yk_policy *yk_policy_at(int index)
+{
+    return index >= 0 && (size_t)index < YK_COUNT(policies) ? policies[index] : NULL;
 }

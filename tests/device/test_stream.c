@@ -120,7 +120,7 @@ static void a_scan_larger_than_the_quota_keeps_a_part_on_the_device(void **state
             send_whole(&d, blocks[i]);
     }
     assert_in_range(d.device->bytes_sent, 120 * KIB, 160 * KIB); /* of 320 */
-    assert_int_equal(yk_depot_peak(d.device), 200 * KIB);
+    assert_int_equal(yk_depot_use(d.device).peak, 200 * KIB);
     release_all(blocks, BLOCKS);
     test_device_close(&d);
 }
@@ -204,7 +204,7 @@ static void two_streams_share_replicas_within_the_quota(void **state)
         pthread_join(other, NULL);
         assert_ok(both[0].status);
         assert_int_equal(both[1].status, YK_OK);
-        assert_true(yk_depot_peak(d.device) <= quota);
+        assert_true(yk_depot_use(d.device).peak <= quota);
         yk_stream_close(both[1].stream);
         release_all(blocks, BLOCKS);
         test_device_close(&d);

@@ -6,6 +6,8 @@
 
 #include <stdio.h>
 
+const char *rig_policy = "fcfs";
+
 struct heard {
     _Atomic int warnings;
     char last[2048];
@@ -44,6 +46,7 @@ rig open_device_rig(int threads, size_t memory, const char *devices, size_t quot
     options.threads = threads;
     options.memory = memory;
     options.devices = devices;
+    options.policy = rig_policy;
     options.device_memory = quota;
     options.on_message = hear;
     options.context = r.heard;

@@ -15,6 +15,9 @@ typedef struct rig {
     struct heard *heard;
 } rig;
 
+/* Of the rigs opened from now on. */
+extern const char *rig_policy;
+
 rig open_rig(int threads, size_t memory);
 
 /* Skips the test unless the devices, which may be NULL, are there. */

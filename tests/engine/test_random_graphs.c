@@ -6,6 +6,7 @@
 #include "rig.h"
 
 #include "base/random.h"
+#include "policy/policy.h"
 #include "support/cuda_double.h"
 
 #include <sched.h>
@@ -244,6 +245,10 @@ static void choose_nodes(uint64_t seed, bool on_devices)
 
 static rig build(uint64_t seed, const char *devices)
 {
+    int policies = 0;
+    while (yk_policy_at(policies))
+        policies++;
+    rig_policy = yk_policy_at((int)yk_random_below(seed, 62, policies))->name;
     const size_t staging = devices ? 100 * KIB : 0;
     const size_t budget =
         yk_random_below(seed, 0, 4) ? (200 * KIB << seed % 2) + 2 * staging : 16 * MIB;

@@ -2,7 +2,7 @@
 #include "testing.h"
 
 #include "base/random.h"
-#include "engine/schedule.h"
+#include "engine/choose.h"
 
 enum {
     STAGES = 4,
@@ -16,7 +16,12 @@ typedef struct chain {
     yk_schedule schedule;
     yk_flow flow;
     yk_stage stages[STAGES];
-    yk_stage *consumers[STAGES];
+    yk_link consumers[STAGES];
+    yk_chooser chooser;
+    yk_place places[2];
+    yk_slot slots[8];
+    yk_costing costing;
+    yk_costing *costings[2];
     yk_queue queues[STAGES][COPIES];
     yk_ticket tickets[TICKETS];
     int used;
@@ -25,14 +30,25 @@ typedef struct chain {
     int64_t last_origin[STAGES]; /* delivered */
 } chain;
 
-static const yk_lane_view lane = {.device = YK_DEVICE_CPU};
+static yk_desk desk;
 
 static void build(chain *c, int lanes, int stages, int64_t splits)
 {
-    *c = (chain){.schedule = {.policy = &yk_policy_fcfs, .lanes = lanes}};
+    *c = (chain){.schedule = {.lanes = lanes}, .costings = {&c->costing, &c->costing}};
+    c->chooser = (yk_chooser){.schedule = &c->schedule,
+                              .policy = &yk_policy_fcfs,
+                              .places = c->places,
+                              .place_count = 2,
+                              .desk = &desk};
+    for (int i = 0; i < 2; i++)
+        c->places[i] =
+            (yk_place){.site = {.kind = i ? YK_DEVICE_CUDA : YK_DEVICE_CPU, .lanes = lanes},
+                       .ready = true,
+                       .slots = c->slots};
     c->flow.stages = c->stages;
     for (int i = 0; i < stages; i++) {
-        c->consumers[i] = c->stages[i].next = i + 1 < stages ? &c->stages[i + 1] : NULL;
+        c->stages[i].costings = c->costings;
+        c->consumers[i].to = c->stages[i].next = i + 1 < stages ? &c->stages[i + 1] : NULL;
         c->stages[i].places = yk_place_bit(YK_PLACE_CPU);
         c->stages[i].shape = (yk_stage_shape){.queues = c->queues[i],
                                               .queue_count = 1,
@@ -48,6 +64,8 @@ static void build(chain *c, int lanes, int stages, int64_t splits)
 static void push(chain *c, yk_ticket ticket)
 {
     assert_true(c->used < TICKETS);
+    ticket.work[0] = ticket.work[1] = 1;
+    ticket.on_host = true;
     c->tickets[c->used] = ticket;
     yk_schedule_push(&c->schedule, &c->tickets[c->used++]);
 }
@@ -66,7 +84,7 @@ static void open_round(chain *c)
 
 static yk_ticket *pick(const chain *c)
 {
-    return yk_schedule_pick(&c->schedule, &lane, NULL);
+    return yk_choose(&c->chooser, YK_PLACE_CPU, NULL, 0).ticket;
 }
 
 /* Starts a ready ticket, which may be NULL, if it is admitted. */
@@ -98,9 +116,9 @@ static void retire(chain *c, yk_ticket *ticket)
         c->last_origin[stage - c->stages] = done->origin;
         if (stage->next)
             push(c, (yk_ticket){.stage = stage->next,
-                                .copy = yk_stage_choose_copy(stage->next, false),
+                                .queue = yk_stage_choose_copy(stage->next, false),
                                 .origin = done->origin,
-                                .candidate.bytes = c->block_bytes});
+                                .bytes = c->block_bytes});
     }
     push_due(c);
 }
@@ -139,35 +157,35 @@ static void only_a_ticket_on_its_own_may_use_the_headroom(void **state)
     assert_non_null(start(&c, BUDGET));
 }
 
-static bool is_newer(const yk_lane_view *view, const yk_candidate *a, const yk_candidate *b)
+static yk_share take_last(const yk_board *board, int site, int job)
 {
-    return a->arrival > b->arrival;
+    return (yk_share){board->class_count - 1, site, 1};
 }
 
 static void nothing_overtakes_a_ticket_that_waits_for_room(void **state)
 {
-    static const yk_policy newest_first = {.prefers = is_newer};
+    static const yk_policy last_first = {.choose = take_last};
     build(&c, 4, 2, 9);
-    c.schedule.policy = &newest_first;
+    c.chooser.policy = &last_first;
     open_round(&c);
     yk_ticket *holder = start(&c, 500);
     yk_ticket *starved = pick(&c);
     assert_null(start(&c, 500));
     retire(&c, holder);
-    assert_null(yk_schedule_pick(&c.schedule, &lane, &(yk_flow){0}));
+    assert_null(yk_choose(&c.chooser, YK_PLACE_CPU, &(yk_flow){0}, 0).ticket);
     assert_ptr_equal(start(&c, 500), starved);
 }
 
-static bool never(const yk_lane_view *view, const yk_candidate *task)
+static yk_share never(const yk_board *board, int site, int job)
 {
-    return false;
+    return YK_NO_SHARE;
 }
 
 static void a_policy_cannot_leave_every_lane_idle(void **state)
 {
-    static const yk_policy choosy = {.prefers = is_newer, .accepts = never};
+    static const yk_policy choosy = {.choose = never};
     build(&c, 4, 1, 9);
-    c.schedule.policy = &choosy;
+    c.chooser.policy = &choosy;
     open_round(&c);
     assert_non_null(start(&c, 0));
     assert_null(pick(&c));
@@ -263,9 +281,8 @@ typedef struct bite {
 /* A device's lane takes a bite, or ends the one it has: half of the time by returning it. */
 static void step_device(bite *b, uint64_t dice, size_t room)
 {
-    const yk_lane_view device = {.device = YK_DEVICE_CUDA, .place = 1};
     if (b->count == 0) {
-        for (yk_ticket *next = yk_schedule_pick(&c.schedule, &device, NULL);
+        for (yk_ticket *next = yk_choose(&c.chooser, 1, NULL, 0).ticket;
              b->count < 4 && start_on(&c, next, room, 1);
              next = yk_schedule_follower(&c.schedule, next))
             b->tickets[b->count++] = next;

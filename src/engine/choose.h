@@ -1,0 +1,135 @@
+/* Where ready tickets go: shows them to the policy with their predicted costs, and learns those
+ * costs from what runs. Like the schedule it is pure, so its driver supplies the time:
+ *
+ *     pick -> (admit, start, and the same for its followers) -> begin -> end
+ *
+ * A pick may instead ask for a solve, which the driver does off its lock:
+ *
+ *     pose -> the policy's `assign` -> adopt */
+#ifndef YK_ENGINE_CHOOSE_H
+#define YK_ENGINE_CHOOSE_H
+
+#include "engine/schedule.h"
+#include "policy/policy.h"
+
+enum {
+    YK_DESK_CLASSES = 64, /* the oldest, if there are more */
+    YK_DESK_SHARES = 256
+};
+
+/* A lane's present task or bite. */
+typedef struct yk_slot {
+    yk_stage *stage; /* NULL if the lane has none that is timed */
+    int64_t tasks;
+    double work;
+    double started;
+    double predicted; /* seconds; 0 if there is no model yet */
+    int crowd;
+    bool probing;
+} yk_slot;
+
+/* The driver sets all of this, and zeroes the slots. */
+typedef struct yk_place {
+    yk_site site;   /* its `kind`, `lanes`, `memory` and `borrowed` */
+    bool ready;     /* false while it is opened or prepared, so that nothing waits for it */
+    yk_line *link;  /* seconds against bytes; NULL for the CPU */
+    yk_slot *slots; /* one per lane */
+} yk_place;
+
+/* A board and all that it points to. */
+typedef struct yk_desk {
+    yk_board board;
+    yk_site sites[YK_PLACES];
+    yk_class classes[YK_DESK_CLASSES];
+    yk_ticket *heads[YK_DESK_CLASSES];
+    int64_t running[YK_DESK_CLASSES];
+    const void *jobs[YK_DESK_CLASSES];
+    yk_cost costs[YK_DESK_CLASSES * YK_PLACES];
+    int homes[YK_DESK_CLASSES * 2];
+
+    /* For a solve: */
+    struct {
+        yk_stage *stage;
+        int queue;
+    } origins[YK_DESK_CLASSES];
+    uint64_t rounds; /* the schedule's, when it was posed */
+    yk_share shares[YK_DESK_SHARES];
+} yk_desk;
+
+/* What is left of a share. */
+typedef struct yk_allotment {
+    yk_stage *stage;
+    int queue;
+    int place;
+    int64_t count;
+} yk_allotment;
+
+/* The driver sets the first five fields and zeroes the rest. */
+typedef struct yk_chooser {
+    yk_schedule *schedule;
+    const yk_policy *policy;
+    yk_place *places; /* the CPU first */
+    int place_count;
+    yk_desk *desk; /* scratch, which several choosers may share */
+
+    bool solving;
+    uint64_t posed;  /* the schedule's `changes` when it was last solved, plus one */
+    uint64_t rounds; /* the schedule's, for which the allotments hold */
+    int allotment_count;
+    yk_allotment allotments[YK_DESK_SHARES];
+} yk_chooser;
+
+typedef struct yk_pick {
+    yk_ticket *ticket; /* NULL if the lane should not start one */
+    int64_t bite;      /* the most tickets to start with it, itself included */
+    bool probing;
+    bool solve; /* the lane should solve, and then pick again */
+} yk_pick;
+
+/* Whether there is a choice to make, so that the time and the timings matter. */
+static inline bool yk_chooser_has_choice(const yk_chooser *chooser)
+{
+    const yk_flow *flows = chooser->schedule->flows;
+    return chooser->place_count > 1 || (flows && flows->next);
+}
+
+/* What a free lane at a place should do. `only` limits it to one flow, if set. It changes nothing,
+ * so it also tells whether a lane is worth waking. */
+yk_pick yk_choose(const yk_chooser *chooser, int place, const yk_flow *only, double now);
+
+/* A bite of `tasks` has started with the picked ticket; `work` is the sum of theirs for this kind
+ * of place. Gives its lane's slot. The driver may leave out a CPU task that it does not time. */
+int yk_chooser_begin(yk_chooser *chooser, const yk_pick *pick, int64_t tasks, double work,
+                     double now);
+
+/* What the driver measured of a task or bite. */
+typedef struct yk_usage {
+    bool succeeded; /* or else nothing is learned */
+    double moved;   /* bytes over the link */
+    double waited;  /* seconds off the CPU, on a CPU lane */
+} yk_usage;
+
+/* It has run. Call this before its tickets land, park, retire or are returned. */
+void yk_chooser_end(yk_chooser *chooser, int place, int slot, const yk_usage *usage, double now);
+
+/* Fills a desk of the driver's for the policy's `assign`. No other solve starts until the adopt. */
+void yk_chooser_pose(yk_chooser *chooser, yk_desk *desk, double now);
+
+/* Takes the `count` shares that `assign` left on the desk. */
+void yk_chooser_adopt(yk_chooser *chooser, const yk_desk *desk, int count);
+
+/* Whether a stage's tickets may start at a place now, whatever the policy says. */
+bool yk_chooser_admits(const yk_chooser *chooser, const yk_stage *stage, int place);
+
+/* ---- desk.c ---- */
+
+/* Lays out the board as it is now. */
+void yk_desk_fill(yk_desk *desk, const yk_chooser *chooser, double now);
+
+/* A flow's job on the desk, or one that no class has. */
+int yk_desk_job(const yk_desk *desk, const yk_flow *flow);
+
+/* Whether a policy that learns may count on a place's model for a ticket. */
+bool yk_place_is_measured(const yk_ticket *ticket, int place);
+
+#endif

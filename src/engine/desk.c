@@ -1,0 +1,199 @@
+/* Turns the schedule's queues and the learned costs into a board for the policy. */
+#include "engine/choose.h"
+
+#include "base/util.h"
+
+enum {
+    MOST_BITE = 4096
+};
+
+/* For an operator that has never run anywhere. Only its being the same everywhere matters. */
+#define BLIND_GUESS 1e-3
+
+static yk_site site_now(const yk_chooser *chooser, int place, double now)
+{
+    const yk_place *own = &chooser->places[place];
+    yk_site site = own->site;
+    site.type = place;
+    site.idle = site.lanes;
+    site.wait = INFINITY;
+    site.busy = 0;
+    for (const yk_slot *slot = own->slots; slot < own->slots + site.lanes; slot++) {
+        if (!slot->stage)
+            continue;
+        /* One that is overdue is likely to take as long again as it is late. */
+        const double left = fabs(slot->started + slot->predicted - now);
+        site.idle--;
+        site.busy += left;
+        site.wait = fmin(site.wait, left);
+    }
+    if (site.idle > 0)
+        site.wait = 0;
+    return site;
+}
+
+static const void *job_of(const yk_flow *flow)
+{
+    return flow->job ? flow->job : flow;
+}
+
+int yk_desk_job(const yk_desk *desk, const yk_flow *flow)
+{
+    int job = 0;
+    while (job < desk->board.job_count && desk->jobs[job] != job_of(flow))
+        job++;
+    return job;
+}
+
+bool yk_place_is_measured(const yk_ticket *ticket, int place)
+{
+    return yk_line_covers(&ticket->stage->costings[place]->line, yk_ticket_work(ticket, place));
+}
+
+static bool is_available(const yk_chooser *chooser, const yk_stage *stage, int place)
+{
+    return chooser->places[place].ready && yk_chooser_admits(chooser, stage, place);
+}
+
+/* A place with no model is taken to be as fast as the operator says, or as the slowest that has. */
+static double guess(const yk_chooser *chooser, const yk_ticket *head, int place)
+{
+    if (head->stage->shape.estimates)
+        return yk_ticket_work(head, place);
+    double seconds = 0;
+    for (int other = 0; other < chooser->place_count; other++) {
+        if (head->stage->places & yk_place_bit(other))
+            seconds = fmax(seconds, yk_line_predict(&head->stage->costings[other]->line,
+                                                    yk_ticket_work(head, other)));
+    }
+    return seconds > 0 ? seconds : BLIND_GUESS;
+}
+
+/* A source's inputs are not known until it is planned, so it is expected to move what it did. */
+static double transfer_to(const yk_chooser *chooser, const yk_ticket *head, int place)
+{
+    const yk_line *link = chooser->places[place].link;
+    if (head->stage->shape.source)
+        return link ? link->slope * head->stage->costings[place]->moved : 0;
+    const yk_line *away = head->on_host ? NULL : chooser->places[head->home].link;
+    return (link ? link->slope * (double)head->bytes : 0) +
+           (away ? yk_line_predict(away, (double)head->bytes) : 0);
+}
+
+static yk_cost cost_at(const yk_chooser *chooser, const yk_ticket *head, int place)
+{
+    const yk_line *line = &head->stage->costings[place]->line;
+    const double work = yk_ticket_work(head, place);
+    const bool bites = place != YK_PLACE_CPU && head->stage->shape.bites;
+    yk_cost cost = {.transfer = transfer_to(chooser, head, place),
+                    .bite = bites && !chooser->policy->learns ? MOST_BITE : 1};
+    if (!yk_place_is_measured(head, place)) {
+        cost.each = guess(chooser, head, place);
+        return cost;
+    }
+    cost.fixed = line->fixed;
+    cost.each = line->slope * work;
+    if (bites && chooser->policy->learns)
+        cost.bite = (int64_t)fmin(MOST_BITE, YK_LINE_REACH * line->largest / work);
+    return cost;
+}
+
+/* While any other place can be counted on, a device without a model gets only its probe. */
+static void fill_costs(const yk_chooser *chooser, const yk_ticket *head, yk_cost *costs)
+{
+    uint64_t open = 0;
+    uint64_t trusted = 0;
+    for (int place = 0; place < chooser->place_count; place++) {
+        if (!is_available(chooser, head->stage, place))
+            continue;
+        open |= yk_place_bit(place);
+        if (place == YK_PLACE_CPU || !chooser->policy->learns || yk_place_is_measured(head, place))
+            trusted |= yk_place_bit(place);
+    }
+    const uint64_t usable =
+        trusted || head->stage->places & yk_place_bit(YK_PLACE_CPU) ? trusted : open;
+    for (int place = 0; place < chooser->place_count; place++)
+        costs[place] = usable & yk_place_bit(place) ? cost_at(chooser, head, place)
+                                                    : (yk_cost){.each = INFINITY, .bite = 1};
+}
+
+/* A queue is expected to get as many tickets per split as it has so far. */
+static double coming_to(const yk_queue *queue, const yk_stage *stage)
+{
+    int64_t begun = 0;
+    int64_t left = 0;
+    for (const yk_stage *source = stage->flow->stages; source; source = source->next) {
+        if (!source->shape.source)
+            continue;
+        begun += source->state.pushed - source->shape.queues[0].waiting.length;
+        left += yk_stage_unstarted(source, 0);
+    }
+    return stage->shape.source ? 0
+                               : (double)queue->pushed * (double)left / (double)yk_max(begun, 1);
+}
+
+/* With no space left, it takes the place of the newest class if it is older. */
+static int seat_for(yk_desk *desk, const yk_ticket *head)
+{
+    if (desk->board.class_count < YK_DESK_CLASSES)
+        return desk->board.class_count++;
+    int newest = 0;
+    for (int which = 1; which < YK_DESK_CLASSES; which++)
+        newest = desk->heads[which]->arrival > desk->heads[newest]->arrival ? which : newest;
+    return head->arrival < desk->heads[newest]->arrival ? newest : -1;
+}
+
+static void describe_class(yk_desk *desk, const yk_chooser *chooser, int which)
+{
+    const yk_ticket *head = desk->heads[which];
+    yk_stage *stage = head->stage;
+    const int job = yk_desk_job(desk, stage->flow);
+    if (job == desk->board.job_count) {
+        desk->jobs[desk->board.job_count++] = job_of(stage->flow);
+        desk->running[job] = 0;
+    }
+    int *homes = &desk->homes[2 * which];
+    int home_count = 0;
+    if (head->on_host)
+        homes[home_count++] = YK_PLACE_CPU;
+    if (head->home != YK_PLACE_CPU)
+        homes[home_count++] = head->home;
+    const int64_t ready = yk_stage_unstarted(stage, head->queue);
+    yk_cost *costs = &desk->costs[which * chooser->place_count];
+    fill_costs(chooser, head, costs);
+    desk->origins[which].stage = stage;
+    desk->origins[which].queue = head->queue;
+    desk->classes[which] = (yk_class){.job = job,
+                                      .arrival = head->arrival,
+                                      .ready = ready,
+                                      .total = yk_max(stage->state.splits, ready),
+                                      .coming = coming_to(&stage->shape.queues[head->queue], stage),
+                                      .bytes = head->bytes,
+                                      .costs = costs,
+                                      .homes = homes,
+                                      .home_count = home_count};
+}
+
+void yk_desk_fill(yk_desk *desk, const yk_chooser *chooser, double now)
+{
+    const yk_schedule *schedule = chooser->schedule;
+    desk->board = (yk_board){.sites = desk->sites,
+                             .site_count = chooser->place_count,
+                             .type_count = chooser->place_count,
+                             .classes = desk->classes,
+                             .running = desk->running};
+    for (int place = 0; place < chooser->place_count; place++)
+        desk->sites[place] = site_now(chooser, place, now);
+    for (yk_ticket *head = NULL; (head = yk_schedule_next_ready(schedule, head));) {
+        const int which = seat_for(desk, head);
+        if (which >= 0)
+            desk->heads[which] = head;
+    }
+    for (int which = 0; which < desk->board.class_count; which++)
+        describe_class(desk, chooser, which);
+    for (const yk_flow *flow = schedule->flows; flow; flow = flow->next) {
+        const int job = yk_desk_job(desk, flow);
+        if (job < desk->board.job_count)
+            desk->running[job] += flow->holding;
+    }
+}

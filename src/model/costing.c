@@ -1,0 +1,34 @@
+/* Learning an operator's cost and a link's from timings that hold both. */
+#include "model/costing.h"
+
+#include <math.h>
+
+enum {
+    PATIENCE = 50,      /* probes take at most a fiftieth of the time */
+    SHORT_PATIENCE = 10 /* once, since a lone timing may be wild */
+};
+
+/* The link gets the rest of a timing that it surely dominates, or that it alone would overrun. */
+void yk_costing_observe(yk_costing *costing, yk_line *link, const yk_timing *timing)
+{
+    const double seconds = timing->seconds;
+    const double transfer = link && timing->moved > 0 ? yk_line_predict(link, timing->moved) : 0;
+    const double rest = seconds - yk_line_predict(&costing->line, timing->work);
+    const bool heavy = transfer > seconds / 8;
+    if (heavy && costing->unmixed && yk_line_covers(&costing->line, timing->work) &&
+        rest > seconds / 2) {
+        yk_line_observe(link, timing->moved, rest);
+    } else {
+        if (transfer > seconds)
+            yk_line_observe(link, timing->moved, seconds);
+        yk_line_observe(&costing->line, timing->work, fmax(seconds - transfer, seconds / 16));
+    }
+    costing->unmixed |= !heavy;
+    costing->moved = timing->moved / (double)timing->tasks;
+    costing->starved = 0;
+}
+
+bool yk_costing_is_stale(const yk_costing *costing, double price)
+{
+    return costing->starved > price * (costing->line.samples == 1 ? SHORT_PATIENCE : PATIENCE);
+}
