@@ -1,0 +1,191 @@
+/* Checks the keys, types and ranges of a JSON file's values, and names the first fault. */
+#include "io/json_reader.h"
+
+#include "base/util.h"
+#include "io/json_tree.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const double largest_exact = 0x1p53 - 1; /* numbers are read as doubles */
+
+static const char *const type_words[] = {
+    [YK_JSON_NULL] = "null",       [YK_JSON_FLAG] = "true or false",
+    [YK_JSON_NUMBER] = "a number", [YK_JSON_TEXT] = "text in quotes",
+    [YK_JSON_LIST] = "a [list]",   [YK_JSON_OBJECT] = "an {object}"};
+
+struct yk_json_file {
+    const char *path;
+    void *tree;
+    char fault[1024]; /* empty until there is one */
+};
+
+yk_status yk_json_open(const char *path, yk_json *root)
+{
+    struct yk_json_file *file = yk_calloc(1, sizeof *file);
+    const yk_status status = file ? yk_json_tree_load(path, &file->tree) : YK_ENOMEM;
+    if (status != YK_OK) {
+        free(file);
+        return status;
+    }
+    file->path = path;
+    *root = (yk_json){.file = file, .node = file->tree, .type = yk_json_tree_type(file->tree)};
+    return YK_OK;
+}
+
+void yk_json_close(yk_json value)
+{
+    if (value.file)
+        yk_json_tree_free(value.file->tree);
+    free(value.file);
+}
+
+yk_status yk_json_check(yk_json value)
+{
+    const struct yk_json_file *file = value.file;
+    return file->fault[0] ? YK_FAIL(YK_EINPUT, "%s: %s", file->path, file->fault) : YK_OK;
+}
+
+void yk_json_refuse(yk_json value, const char *format, ...)
+{
+    char *fault = value.file->fault;
+    if (fault[0])
+        return;
+    const int used = sprintf(fault, "%s ", value.place[0] ? value.place : "the file");
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(fault + used, sizeof value.file->fault - (size_t)used, format, arguments);
+    va_end(arguments);
+}
+
+static bool expect(yk_json value, yk_json_type type)
+{
+    if (value.type == YK_JSON_ABSENT)
+        yk_json_refuse(value, "is missing; give %s", type_words[type]);
+    else if (value.type != type)
+        yk_json_refuse(value, "must be %s, not %s", type_words[type], type_words[value.type]);
+    return value.type == type;
+}
+
+/* Which of the words it is, or -1. */
+static int find_word(const char *word, const char *words)
+{
+    for (int index = 0; *words; index++) {
+        const size_t length = strcspn(words, " ");
+        if (length == strlen(word) && !strncmp(word, words, length))
+            return index;
+        words += length + strspn(words + length, " ");
+    }
+    return -1;
+}
+
+void yk_json_expect_keys(yk_json object, const char *keys)
+{
+    const char *key;
+    for (size_t i = 0; (key = yk_json_key(object, i)); i++) {
+        if (find_word(key, keys) < 0) {
+            yk_json_refuse(object, "has the unknown key '%.80s'; its keys are: %s", key, keys);
+            return;
+        }
+    }
+}
+
+static yk_json descend(yk_json parent, void *node, const char *joint, const char *step)
+{
+    yk_json child = {.file = parent.file, .node = node, .type = yk_json_tree_type(node)};
+    if (snprintf(child.place, sizeof child.place, "%s%s%s", parent.place, joint, step) >=
+        (int)sizeof child.place)
+        memcpy(child.place + sizeof child.place - sizeof "...", "...", sizeof "...");
+    return child;
+}
+
+yk_json yk_json_member(yk_json object, const char *key)
+{
+    if (object.type != YK_JSON_ABSENT)
+        expect(object, YK_JSON_OBJECT);
+    return descend(object, yk_json_tree_member(object.node, key), object.place[0] ? "." : "", key);
+}
+
+yk_json yk_json_item(yk_json list, size_t index)
+{
+    char step[32];
+    snprintf(step, sizeof step, "[%zu]", index);
+    return descend(list, yk_json_tree_item(list.node, index), "", step);
+}
+
+const char *yk_json_key(yk_json object, size_t index)
+{
+    return expect(object, YK_JSON_OBJECT) ? yk_json_tree_key(object.node, index) : NULL;
+}
+
+size_t yk_json_length(yk_json list, size_t least, size_t most)
+{
+    const size_t length = yk_json_tree_length(list.node);
+    if (expect(list, YK_JSON_LIST) && length >= least && length <= most)
+        return length;
+    yk_json_refuse(list, "has %zu items; give at %s %zu", length, length < least ? "least" : "most",
+                   length < least ? least : most);
+    return 0;
+}
+
+double yk_json_number(yk_json value, double low, double high)
+{
+    const double number = yk_json_tree_number(value.node);
+    if (expect(value, YK_JSON_NUMBER) && number >= low && number <= high)
+        return number;
+    yk_json_refuse(value, "is %.16g; give at %s %.16g", number, number < low ? "least" : "most",
+                   number < low ? low : high);
+    return low;
+}
+
+int64_t yk_json_integer(yk_json value, int64_t low, int64_t high)
+{
+    const double number =
+        yk_json_number(value, fmax((double)low, -largest_exact), fmin((double)high, largest_exact));
+    if (number == floor(number))
+        return (int64_t)number;
+    yk_json_refuse(value, "is %.16g; give a whole number", number);
+    return low;
+}
+
+bool yk_json_flag(yk_json value)
+{
+    return expect(value, YK_JSON_FLAG) && yk_json_tree_number(value.node) != 0;
+}
+
+const char *yk_json_text(yk_json value)
+{
+    return expect(value, YK_JSON_TEXT) ? yk_json_tree_text(value.node) : "";
+}
+
+int yk_json_choice(yk_json value, const char *words)
+{
+    const char *text = yk_json_text(value);
+    const int index = find_word(text, words);
+    if (index < 0)
+        yk_json_refuse(value, "is '%.80s'; give one of: %s", text, words);
+    return index < 0 ? 0 : index;
+}
+
+double yk_json_number_or(yk_json value, double low, double high, double fallback)
+{
+    return value.type == YK_JSON_ABSENT ? fallback : yk_json_number(value, low, high);
+}
+
+int64_t yk_json_integer_or(yk_json value, int64_t low, int64_t high, int64_t fallback)
+{
+    return value.type == YK_JSON_ABSENT ? fallback : yk_json_integer(value, low, high);
+}
+
+bool yk_json_flag_or(yk_json value, bool fallback)
+{
+    return value.type == YK_JSON_ABSENT ? fallback : yk_json_flag(value);
+}
+
+const char *yk_json_text_or(yk_json value, const char *fallback)
+{
+    return value.type == YK_JSON_ABSENT ? fallback : yk_json_text(value);
+}
