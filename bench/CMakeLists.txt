@@ -4,8 +4,10 @@ target_compile_definitions(gpu_check
                            PRIVATE PYTORCH_SCRIPT="${CMAKE_CURRENT_SOURCE_DIR}/gpu_check/pytorch.py")
 target_link_libraries(gpu_check PRIVATE yoke_static)
 
-add_executable(overlap overlap.c)
-target_link_libraries(overlap PRIVATE yoke_static)
+foreach(name overlap tiles)
+  add_executable(${name} ${name}.c)
+  target_link_libraries(${name} PRIVATE yoke_static)
+endforeach()
 
 # The cost of an empty task in Yoke, and in StarPU where that is installed.
 add_executable(engine_yoke engine_yoke.c)
