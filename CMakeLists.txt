@@ -26,7 +26,7 @@ endif()
 include(cmake/libraries.cmake)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
-list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")
+list(FILTER library_sources EXCLUDE REGEX "/src/cli/(report/)?[^/]*$")
 include(cmake/kernels.cmake)
 include(cmake/device_sources.cmake)
 add_library(yoke_objects OBJECT ${library_sources})
@@ -40,7 +40,7 @@ target_link_libraries(yoke_shared PRIVATE yoke_objects)
 target_include_directories(yoke_shared INTERFACE include)
 set_target_properties(yoke_static yoke_shared PROPERTIES OUTPUT_NAME yoke)
 
-file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
+file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c src/cli/report/*.c)
 add_executable(yoke ${command_sources})
 target_link_libraries(yoke PRIVATE yoke_static)
 

@@ -16,10 +16,9 @@ enum {
     PREVIEW_BYTES = 160
 };
 
-static const char *const role_options[CLI_ROLES] = {[CLI_RESULT] = "-o",
-                                                    [CLI_DISTANCES] = "--distances",
-                                                    [CLI_CENTERS] = "--centers",
-                                                    [CLI_MODEL] = "--model"};
+static const char *const role_options[CLI_ROLES] = {
+    [CLI_RESULT] = "-o",     [CLI_DISTANCES] = "--distances", [CLI_CENTERS] = "--centers",
+    [CLI_MODEL] = "--model", [CLI_TRACE] = "--trace",         [CLI_REPORT] = "--report"};
 
 /* "npy", "csv" or NULL. */
 static const char *format_of(const char *path)
@@ -45,13 +44,29 @@ static yk_status choose_format(const cli_settings *settings, const char *path, c
     return YK_OK;
 }
 
+/* `--trace data.csv`, with the trace's name forgotten, must not replace the data. */
+static yk_status check_record_name(cli_role role, const char *path)
+{
+    const char *extension = strrchr(path, '.');
+    const char *wanted = role == CLI_TRACE ? ".json" : ".html";
+    struct stat existing;
+    const bool replaces = !stat(path, &existing) && S_ISREG(existing.st_mode) && existing.st_size &&
+                          strncmp(path, "/dev/", strlen("/dev/")) != 0;
+    if ((extension && !strcasecmp(extension, wanted)) || !(replaces || format_of(path)))
+        return YK_OK;
+    return YK_FAIL(YK_EINVAL, "%s: %s %s; end the name in %s", path, role_options[role],
+                   replaces ? "would replace this file" : "writes another format", wanted);
+}
+
 static yk_status open_role(cli_run *run, cli_role role, const char *path)
 {
     cli_output *output = &run->outputs[role];
     YK_TRY(yk_output_open(path, &output->file));
     cli_signals_guard(role, output->file);
-    if (role != CLI_MODEL)
+    if (role < CLI_MODEL)
         YK_TRY(choose_format(run->settings, path, output));
+    else if (role != CLI_MODEL)
+        YK_TRY(check_record_name(role, path));
     else if (format_of(path))
         return YK_FAIL(YK_EINVAL,
                        "%s: a model is a safetensors file; end its name in .safetensors, or use "
@@ -110,7 +125,7 @@ yk_status cli_open_outputs(cli_run *run)
                        role_options[standard]);
     const bool taken =
         settings->json || (standard != CLI_ROLES && !yk_output_target(run->outputs[standard].file));
-    if (!settings->outputs[CLI_RESULT] && !taken) {
+    if (settings->command->bit & CLI_JOBS && !settings->outputs[CLI_RESULT] && !taken) {
         run->result_for_terminal = isatty(STDOUT_FILENO);
         if (!run->result_for_terminal)
             YK_TRY(open_role(run, CLI_RESULT, "-"));
@@ -158,6 +173,10 @@ yk_status cli_check_outputs(const cli_run *run)
     for (cli_role role = 0; role < CLI_ROLES; role++) {
         if (!run->outputs[role].file)
             continue;
+        if (role >= CLI_TRACE) { /* the recorder's thread may be writing to it */
+            any_open |= yk_output_target(run->outputs[role].file) != NULL;
+            continue;
+        }
         const yk_status status = yk_output_check(run->outputs[role].file);
         if (status != YK_OK && status != YK_EPIPE)
             return status;
@@ -167,22 +186,47 @@ yk_status cli_check_outputs(const cli_run *run)
     return any_closed && !any_open ? YK_EPIPE : YK_OK;
 }
 
-yk_status cli_publish(cli_run *run)
+/* Publishes the roles from `first` up to `end`, but for pipes that were closed. */
+static yk_status publish_roles(cli_run *run, cli_role first, cli_role end)
 {
-    cli_progress_stop(&run->progress);
-    YK_TRY(cli_signals_check_inputs());
     yk_output *files[CLI_ROLES];
     size_t count = 0;
-    for (cli_role role = 0; role < CLI_ROLES; role++) {
+    for (cli_role role = first; role < end; role++) {
         yk_output *file = run->outputs[role].file;
-        if (file && yk_output_flush(file) == YK_OK)
+        const yk_status status = file ? yk_output_flush(file) : YK_EPIPE;
+        if (status == YK_OK)
             files[count++] = file;
+        else if (status != YK_EPIPE)
+            return status;
     }
-    YK_TRY(cli_check_outputs(run));
     cli_signals_hold();
     const yk_status status = yk_output_publish(files, count);
     cli_signals_release();
     return status;
+}
+
+static void describe_roles(const cli_run *run, cli_role first, cli_role end)
+{
+    for (cli_role role = first; role < end; role++) {
+        const yk_output *file = run->outputs[role].file;
+        if (file && yk_output_target(file) && run->settings->outputs[role])
+            CLI_SAY(run, "  wrote %s", yk_output_name(file));
+    }
+}
+
+yk_status cli_publish(cli_run *run)
+{
+    cli_progress_stop(&run->progress);
+    YK_TRY(cli_signals_check_inputs());
+    YK_TRY(publish_roles(run, 0, CLI_TRACE));
+    return cli_check_outputs(run);
+}
+
+yk_status cli_publish_records(cli_run *run)
+{
+    YK_TRY(publish_roles(run, CLI_TRACE, CLI_ROLES));
+    describe_roles(run, CLI_TRACE, CLI_ROLES);
+    return YK_OK;
 }
 
 static void preview(const char *path)
@@ -202,11 +246,7 @@ static void preview(const char *path)
 
 void cli_describe_outputs(const cli_run *run)
 {
-    for (cli_role role = 0; role < CLI_ROLES; role++) {
-        const yk_output *file = run->outputs[role].file;
-        if (file && yk_output_target(file) && run->settings->outputs[role])
-            CLI_SAY(run, "  wrote %s", yk_output_name(file));
-    }
+    describe_roles(run, 0, CLI_TRACE);
     const cli_output *result = &run->outputs[CLI_RESULT];
     if (!run->result_for_terminal || result->terminal)
         return;

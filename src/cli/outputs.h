@@ -15,8 +15,11 @@ yk_status cli_place_result(cli_run *run, const char *noun, double lines);
 /* The first failure to write. A closed pipe is one only when no other output is left. */
 yk_status cli_check_outputs(const cli_run *run);
 
-/* Puts every output in place, or none. */
+/* Puts every result in place, or none. */
 yk_status cli_publish(cli_run *run);
+
+/* The same for the trace and the report, and says so. */
+yk_status cli_publish_records(cli_run *run);
 
 /* Says what was written, and shows the start of a result that was too long for the terminal. */
 void cli_describe_outputs(const cli_run *run);

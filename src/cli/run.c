@@ -2,6 +2,7 @@
 #include "cli/run.h"
 
 #include "base/clock.h"
+#include "cli/observe.h"
 #include "cli/outputs.h"
 #include "yoke/kernels.h"
 
@@ -55,9 +56,12 @@ static yk_status start(cli_run *run)
     options.device_memory = settings->device_memory;
     options.on_message = on_message;
     options.on_progress = run->progress.enabled ? on_progress : NULL;
+    options.on_task = cli_is_observed(settings) ? cli_observe_task : NULL;
     options.context = run;
     YK_TRY(yk_runtime_create(&options, &run->runtime));
-    return settings->command->bit & CLI_JOBS ? cli_open_outputs(run) : YK_OK;
+    if (settings->command->bit & CLI_JOBS || cli_is_observed(settings))
+        YK_TRY(cli_open_outputs(run));
+    return cli_observe_start(run);
 }
 
 yk_status cli_execute(const cli_settings *settings)
@@ -69,6 +73,7 @@ yk_status cli_execute(const cli_settings *settings)
     if (run.json.depth)
         cli_json_close(&run.json, '}');
     cli_progress_stop(&run.progress);
+    status = cli_observe_end(&run, status);
     cli_close_outputs(&run);
     yk_dataset_close(run.start);
     yk_dataset_close(run.queries);

@@ -4,6 +4,7 @@
 
 #include "cli/json.h"
 #include "cli/progress.h"
+#include "cli/report/recorder.h"
 #include "cli/settings.h"
 #include "cli/text.h"
 #include "io/output.h"
@@ -24,6 +25,9 @@ typedef struct cli_run {
 
     cli_output outputs[CLI_ROLES];
     bool result_for_terminal; /* no output was named for the result, and a person is watching */
+
+    cli_recorder *recorder; /* NULL without --trace and --report */
+    bool simulated;         /* the recorder's events are not the runtime's */
 
     /* Any may be NULL. */
     yk_dataset *data, *queries, *start; /* `start` holds the centres of --init */

@@ -20,6 +20,8 @@ typedef enum cli_role {
     CLI_DISTANCES,
     CLI_CENTERS,
     CLI_MODEL,
+    CLI_TRACE, /* this and the next record the run, and are published apart from its results */
+    CLI_REPORT,
     CLI_ROLES
 } cli_role;
 

@@ -1,0 +1,89 @@
+/* Tells the recorder what the runtime and the command line know, and publishes its files. */
+#include "cli/observe.h"
+
+#include "base/clock.h"
+#include "base/util.h"
+#include "cli/outputs.h"
+
+#include <sys/resource.h>
+
+enum {
+    STORAGE_BLOCK_BYTES = 512
+};
+
+bool cli_is_observed(const cli_settings *settings)
+{
+    return settings->outputs[CLI_TRACE] || settings->outputs[CLI_REPORT];
+}
+
+void cli_observe_task(void *run, const yk_task_event *event)
+{
+    cli_recorder *recorder = ((cli_run *)run)->recorder;
+    if (recorder)
+        cli_recorder_add(recorder, event);
+}
+
+yk_status cli_observe_start(cli_run *run)
+{
+    if (!cli_is_observed(run->settings))
+        return YK_OK;
+    return cli_recorder_open(run->outputs[CLI_TRACE].file, run->outputs[CLI_REPORT].file,
+                             &run->recorder);
+}
+
+static void describe_runtime(const cli_run *run, cli_story *story)
+{
+    yk_device_stats device = {.size = sizeof device};
+    for (int i = 0; yk_runtime_read_device(run->runtime, i, &device); i++) {
+        const bool cpu = i == 0 && yk_runtime_uses_cpu(run->runtime);
+        cli_recorder_declare(run->recorder,
+                             &(cli_device){.name = device.name,
+                                           .lanes = cpu ? yk_runtime_lanes(run->runtime) : 0,
+                                           .memory = cpu ? 0 : device.memory,
+                                           .failed = device.failed});
+    }
+    yk_runtime_stats stats = {.size = sizeof stats};
+    yk_runtime_read_stats(run->runtime, &stats);
+    struct rusage usage = {0};
+    getrusage(RUSAGE_SELF, &usage);
+    story->seconds = yk_clock_seconds() - run->started;
+    story->budget = yk_memory_limit(yk_runtime_memory(run->runtime));
+    story->peak_memory = stats.peak_memory;
+    story->spilled_bytes = stats.spilled_bytes;
+    story->storage_bytes = (uint64_t)usage.ru_inblock * STORAGE_BLOCK_BYTES;
+}
+
+static yk_status publish(cli_run *run, const char *failure)
+{
+    const cli_settings *settings = run->settings;
+    cli_story story = {.command = settings->command->name,
+                       .subject = settings->operands.count ? settings->operands.items[0] : NULL,
+                       .policy = settings->policy,
+                       .failure = failure,
+                       .simulated = run->simulated};
+    if (run->data)
+        story.subject = yk_dataset_name(run->data);
+    if (!run->simulated)
+        describe_runtime(run, &story);
+    YK_TRY(cli_recorder_finish(run->recorder, &story));
+    return cli_publish_records(run);
+}
+
+yk_status cli_observe_end(cli_run *run, yk_status status)
+{
+    if (!run->recorder)
+        return status;
+    const yk_error_text cause = yk_error_save();
+    yk_status written = YK_OK;
+    if (status == YK_OK)
+        written = publish(run, NULL);
+    else if (!cli_recorder_is_empty(run->recorder))
+        written = publish(run, cause.text[0] ? cause.text : yk_status_text(status));
+    cli_recorder_close(run->recorder);
+    run->recorder = NULL;
+    if (status == YK_OK)
+        return written;
+    if (written != YK_OK)
+        cli_line(stderr, "yoke: warning: %s", yk_error_message());
+    return YK_FAIL(status, "%s", cause.text);
+}
