@@ -21,6 +21,9 @@
 /* Up to this width, the tile's fixed costs outweigh what integers save. */
 #define YK_FLOAT32_COLUMNS 8
 
+/* Up to this width, int8 saves less than its doubtful rows cost. */
+#define YK_NARROW_COLUMNS 64
+
 /* Which side of a product a row is packed for. */
 typedef enum yk_side {
     YK_SIDE_ROWS, /* streamed past the strips */
@@ -38,12 +41,24 @@ typedef struct yk_product {
 /* The most other rows that `nearest_two` takes; a power of two. */
 #define YK_NEAREST_MOST 256
 
-/* What `nearest_two` finds for each listed row. The arrays have room for YK_PANEL more. */
+/* Rows' nearest others. For `nearest_two` to fill, the arrays need room for YK_PANEL more. */
 typedef struct yk_nearest {
     int32_t *winners;
     float *uppers; /* at least the distance to the winner, not squared */
     float *rivals; /* at most the distance to any other */
 } yk_nearest;
+
+/* How far the others have moved, at most. */
+typedef struct yk_drifts {
+    const float *each; /* with room for whole strips */
+    int64_t strips;
+    float farthest;
+} yk_drifts;
+
+typedef struct yk_row_list {
+    int32_t *rows;
+    int64_t count;
+} yk_row_list;
 
 #define YK_LIMBS_MAX 160 /* enough for any doubles up to the limit, and 2^42 rows */
 
@@ -96,17 +111,24 @@ typedef struct yk_kernels {
     int (*duel)(const yk_frame *frame, const yk_packed *row, const yk_packed *a,
                 const yk_packed *b);
 
-    /* Finds which of `others` has the least lower bound for each listed row. Not in int8, and
-     * for up to 64 columns. `strips`
-     * is room for a panel. */
-    void (*nearest_two)(const yk_frame *frame, const yk_layout *layout, const void *rows,
-                        const int32_t *list, int64_t count, const void *others, int64_t other_count,
-                        void *strips, const yk_nearest *found);
+    /* Finds which of the strips' first `other_count` lanes has the least lower bound, for each of
+     * an ascending list of rows. Not in int8, and for up to YK_NARROW_COLUMNS. */
+    void (*nearest_two)(const yk_frame *frame, const yk_product *product, int64_t other_count,
+                        const int32_t *list, int64_t count, const yk_nearest *found);
 
-    /* For each listed row r, lowers bounds[r] to the root of the least of `width` values at
-     * lowers[r × stride], rounded down. `width` is a multiple of YK_STRIP. */
+    /* Ages what is known of `count` rows, and lists those now in doubt: a rival may be as near. */
+    int64_t (*age_nearest)(const yk_nearest *before, const yk_drifts *drifts, int64_t count,
+                           const yk_nearest *after, int32_t *list);
+
+    /* Gives the rows that are in doubt what was `found` for them, where that ends the doubt. Lists
+     * those whose winner changed, and those still in doubt. */
+    void (*adopt_nearest)(const yk_nearest *found, const yk_nearest *known, int64_t count,
+                          yk_row_list *changed, yk_row_list *doubtful);
+
+    /* Lists, for each listed row r, the root of the least of `width` values at lowers[r × stride],
+     * rounded down. `width` is a multiple of YK_STRIP. */
     void (*least_root)(const float *lowers, int64_t stride, int64_t width, const int32_t *list,
-                       int64_t count, float *bounds);
+                       int64_t count, float *roots);
 
     /* The least of values[0..count), where `count` is a multiple of YK_STRIP. */
     float (*least)(const float *values, int64_t count);

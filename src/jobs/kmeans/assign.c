@@ -3,6 +3,10 @@
 
 #include <string.h>
 
+enum {
+    PACK_START_VALUES = 512 /* as slow to pack as it is to start on another run of rows */
+};
+
 static size_t lay_out(const yk_centers *centers, int64_t rows, yk_chunk *chunk, void *memory)
 {
     const int64_t count = yk_min(rows, centers->chunk_rows);
@@ -10,7 +14,8 @@ static size_t lay_out(const yk_centers *centers, int64_t rows, yk_chunk *chunk, 
     YK_TAKE(&arena, chunk->own_lowers, count);
     YK_TAKE(&arena, chunk->rungs, count * centers->group_count);
     YK_TAKE(&arena, chunk->list, count + YK_LIST_SLACK);
-    YK_TAKE(&arena, chunk->leaders, count);
+    YK_TAKE(&arena, chunk->roots, count + YK_LIST_SLACK);
+    YK_TAKE(&arena, chunk->leaders, count + YK_LIST_SLACK);
     YK_TAKE(&arena, chunk->slots, centers->slots + YK_LIST_SLACK);
     YK_TAKE(&arena, chunk->candidates, centers->k);
     chunk->fine_row = yk_arena_take(&arena, 1, centers->fine_layout.row_bytes);
@@ -19,7 +24,6 @@ static size_t lay_out(const yk_centers *centers, int64_t rows, yk_chunk *chunk, 
         YK_TAKE(&arena, chunk->nearest.winners, count + YK_PANEL);
         YK_TAKE(&arena, chunk->nearest.uppers, count + YK_PANEL);
         YK_TAKE(&arena, chunk->nearest.rivals, count + YK_PANEL);
-        chunk->panel = yk_arena_take(&arena, YK_PANEL_STRIPS, centers->points->layout.strip_bytes);
     }
     YK_TAKE(&arena, chunk->lowers, count * centers->slots);
     return arena.used;
@@ -40,10 +44,12 @@ static int64_t list_doubtful(const yk_chunk *chunk)
 
 static yk_status pack_listed(const yk_chunk *chunk, int64_t count)
 {
+    const int64_t gap = PACK_START_VALUES / (chunk->points->columns + 32);
     for (int64_t i = 0, end = 0; chunk->visit->unfilled && i < count; i = end) {
-        for (end = i + 1; end < count && chunk->list[end] == chunk->list[end - 1] + 1;)
+        for (end = i + 1; end < count && chunk->list[end] <= chunk->list[end - 1] + 1 + gap;)
             end++;
-        YK_TRY(yk_visit_pack(chunk->visit, chunk->first + chunk->list[i], end - i));
+        YK_TRY(yk_visit_pack(chunk->visit, chunk->first + chunk->list[i],
+                             chunk->list[end - 1] + 1 - chunk->list[i]));
     }
     return YK_OK;
 }
@@ -68,70 +74,75 @@ static void tighten(yk_chunk *chunk, int64_t count)
     }
 }
 
+static yk_product product_of(const yk_chunk *chunk, int64_t first_slot, int64_t strip_count)
+{
+    const yk_layout *layout = &chunk->points->layout;
+    const char *strips = yk_task_side_data(chunk->visit->task, 0);
+    return (yk_product){.layout = layout,
+                        .rows = chunk->packed,
+                        .strips = strips + (size_t)(first_slot / YK_STRIP) * layout->strip_bytes,
+                        .strip_count = strip_count};
+}
+
 /* Screens the listed rows against a group as far as a rung, and renews their bounds. */
 static void screen(yk_chunk *chunk, int64_t g, int rung, int64_t count)
 {
     const yk_centers *centers = chunk->centers;
     const yk_group *group = &centers->groups[g];
-    const yk_layout *layout = &chunk->points->layout;
-    const yk_product product = {.layout = layout,
-                                .rows = chunk->packed,
-                                .strips =
-                                    (const char *)yk_task_side_data(chunk->visit->task, 0) +
-                                    (size_t)(group->first_slot / YK_STRIP) * layout->strip_bytes,
-                                .strip_count = group->strips[rung]};
+    const yk_product product = product_of(chunk, group->first_slot, group->strips[rung]);
     const int64_t slots = centers->slots;
     const int32_t *list = chunk->list;
     float *lowers = chunk->lowers + group->first_slot;
-    float *bounds = chunk->now.bounds + g * chunk->count;
-    uint8_t *rungs = chunk->rungs + g * chunk->count;
     chunk->kernels->bounds(&product, list, count, lowers, slots);
+    const float *old_bounds = chunk->old_bounds;
+    for (int64_t i = 0; old_bounds && i < count; i++)
+        chunk->lowers[list[i] * slots + centers->slot_of[chunk->now.labels[list[i]]]] = INFINITY;
+    float *roots = chunk->roots;
+    chunk->kernels->least_root(lowers, slots, product.strip_count * YK_STRIP, list, count, roots);
+    const int64_t first = g * chunk->count;
+    const float drift = group->drifts[rung + 1];
+    float *bounds = chunk->now.bounds;
+    uint8_t *rungs = chunk->rungs;
     for (int64_t i = 0; i < count; i++) {
-        const int32_t row = list[i];
-        if (chunk->old_bounds)
-            chunk->lowers[row * slots + centers->slot_of[chunk->now.labels[row]]] = INFINITY;
-        bounds[row] = yk_chunk_unscreened(chunk, g, row, rung);
-        rungs[row] = (uint8_t)rung;
+        const int64_t at = first + list[i];
+        const float rest = yk_unscreened(old_bounds, at, drift);
+        bounds[at] = roots[i] < rest ? roots[i] : rest;
+        rungs[at] = (uint8_t)rung;
     }
-    chunk->kernels->least_root(lowers, slots, product.strip_count * YK_STRIP, list, count, bounds);
 }
 
-/* Screens the listed rows against all of a few centres. Those with a clear winner are done, and
+/* With few centres there is one group, whose bound is on all rivals. */
+static yk_nearest as_nearest(const yk_assignment *rows)
+{
+    return (yk_nearest){.winners = rows->labels, .uppers = rows->uppers, .rivals = rows->bounds};
+}
+
+/* Screens the doubtful rows against all of a few centres. Those with a clear winner are done, and
  * the list is left with the others. */
 static int64_t screen_few(yk_chunk *chunk, int64_t count)
 {
-    const yk_assignment now = chunk->now;
-    const yk_nearest found = chunk->nearest;
-    int32_t *list = chunk->list;
-    chunk->kernels->nearest_two(&chunk->points->frame, &chunk->points->layout, chunk->packed, list,
-                                count, chunk->centers->packed, chunk->centers->k, chunk->panel,
-                                &found);
-    const int32_t first = (int32_t)chunk->first;
-    int32_t *moved = chunk->movers ? chunk->movers->rows + chunk->movers->count : chunk->leaders;
-    int64_t moves = 0;
-    int64_t left = 0;
-    for (int64_t i = 0; i < count; i++) {
-        const int32_t row = list[i];
-        if (found.rivals[i] <= found.uppers[i]) {
-            list[left++] = row;
-            continue;
-        }
-        moved[moves] = first + row;
-        moves += now.labels[row] != found.winners[i];
-        now.labels[row] = found.winners[i];
-        now.uppers[row] = found.uppers[i];
-        now.bounds[row] = found.rivals[i];
+    const yk_centers *centers = chunk->centers;
+    const yk_product product = product_of(chunk, 0, centers->slots / YK_STRIP);
+    const yk_nearest known = as_nearest(&chunk->now);
+    yk_row_list changed = {.rows = chunk->leaders};
+    yk_row_list left = {.rows = chunk->list};
+    chunk->kernels->nearest_two(&chunk->points->frame, &product, centers->k, chunk->list, count,
+                                &chunk->nearest);
+    chunk->kernels->adopt_nearest(&chunk->nearest, &known, chunk->count, &changed, &left);
+    if (chunk->movers) {
+        int32_t *moved = chunk->movers->rows + chunk->movers->count;
+        for (int64_t i = 0; i < changed.count; i++)
+            moved[i] = (int32_t)chunk->first + changed.rows[i];
+        chunk->movers->count += changed.count;
     }
-    if (chunk->movers)
-        chunk->movers->count += moves;
-    return left;
+    return left.count;
 }
 
 /* Screens the listed rows against every centre, and decides them. */
 static yk_status screen_all(yk_chunk *chunk, int64_t count)
 {
     const yk_centers *centers = chunk->centers;
-    if (chunk->panel)
+    if (chunk->nearest.winners)
         count = screen_few(chunk, count);
     if (chunk->old_bounds)
         tighten(chunk, count);
@@ -170,39 +181,54 @@ static yk_status assign_afresh(yk_chunk *chunk)
     for (int32_t row = 0; row < count; row++) {
         now.labels[row] = -1;
         now.uppers[row] = INFINITY;
+        now.bounds[row] = 0; /* in doubt */
         chunk->list[row] = row;
     }
     return screen_all(chunk, count);
 }
 
-static yk_status assign_again(yk_chunk *chunk, const int32_t *labels, const float *uppers)
+/* Carries the rows' assignment over the centres' move, and lists the doubtful rows. */
+static int64_t age(yk_chunk *chunk, const yk_assignment *old)
 {
     const yk_centers *centers = chunk->centers;
     const yk_assignment now = chunk->now;
-    const float *drifts = centers->drifts;
     const int64_t count = chunk->count;
-    memcpy(now.labels, labels, (size_t)count * sizeof *labels);
+    const yk_drifts drifts = {.each = centers->drifts,
+                              .strips = centers->slots / YK_STRIP,
+                              .farthest = centers->groups[0].drifts[0]};
+    if (chunk->nearest.winners) {
+        const yk_nearest before = as_nearest(old);
+        const yk_nearest after = as_nearest(&now);
+        return chunk->kernels->age_nearest(&before, &drifts, count, &after, chunk->list);
+    }
+    memcpy(now.labels, old->labels, (size_t)count * sizeof *now.labels);
     for (int64_t row = 0; row < count; row++)
-        now.uppers[row] = (uppers[row] + drifts[labels[row]]) * YK_ROUND_UP;
+        now.uppers[row] = (old->uppers[row] + drifts.each[old->labels[row]]) * YK_ROUND_UP;
     for (int64_t g = 0; g < centers->group_count; g++)
-        chunk->kernels->age(chunk->old_bounds + g * count, count, centers->groups[g].drifts[0],
+        chunk->kernels->age(old->bounds + g * count, count, centers->groups[g].drifts[0],
                             now.bounds + g * count);
-    const int64_t doubtful = list_doubtful(chunk);
+    return list_doubtful(chunk);
+}
+
+static yk_status assign_again(yk_chunk *chunk, const yk_assignment *old)
+{
+    chunk->old_bounds = old->bounds;
+    const int64_t doubtful = age(chunk, old);
     if (doubtful == 0)
         return YK_OK;
     YK_TRY(pack_listed(chunk, doubtful));
-    if (chunk->panel)
+    if (chunk->nearest.winners)
         return screen_all(chunk, doubtful);
     tighten(chunk, doubtful);
     return screen_exposed(chunk);
 }
 
-/* A chunk's state is too short a run for the hardware to fetch ahead. */
-static void prefetch_state(const yk_assignment *state, int64_t first, int64_t count, int64_t groups)
+static yk_assignment part_from(const void *state, int64_t rows, int64_t first, int64_t groups)
 {
-    yk_prefetch(state->labels + first, (size_t)count * sizeof *state->labels);
-    yk_prefetch(state->uppers + first, (size_t)count * sizeof *state->uppers);
-    yk_prefetch(state->bounds + first * groups, (size_t)(count * groups) * sizeof *state->bounds);
+    const yk_assignment whole = yk_assignment_at(state, rows);
+    return (yk_assignment){.labels = whole.labels + first,
+                           .uppers = whole.uppers + first,
+                           .bounds = whole.bounds + first * groups};
 }
 
 yk_status yk_assign(const yk_centers *centers, yk_visit *visit, const void *before, void *scratch,
@@ -210,7 +236,6 @@ yk_status yk_assign(const yk_centers *centers, yk_visit *visit, const void *befo
 {
     const yk_points *points = centers->points;
     const int64_t rows = visit->piece->rows;
-    const yk_assignment next = yk_assignment_at(after, rows);
     yk_chunk chunk = {.centers = centers,
                       .points = points,
                       .kernels = points->kernels,
@@ -223,16 +248,10 @@ yk_status yk_assign(const yk_centers *centers, yk_visit *visit, const void *befo
         chunk.first = first;
         chunk.count = yk_min(centers->chunk_rows, rows - first);
         chunk.packed = yk_packed_at(&points->layout, visit->packed, first);
-        chunk.now = (yk_assignment){.labels = next.labels + first,
-                                    .uppers = next.uppers + first,
-                                    .bounds = next.bounds + first * centers->group_count};
+        chunk.now = part_from(after, rows, first, centers->group_count);
         if (before) {
-            const yk_assignment old = yk_assignment_at(before, rows);
-            const int64_t end = first + chunk.count;
-            prefetch_state(&old, end, yk_min(chunk.count, rows - end), centers->group_count);
-            prefetch_state(&next, end, yk_min(chunk.count, rows - end), centers->group_count);
-            chunk.old_bounds = old.bounds + first * centers->group_count;
-            YK_TRY(assign_again(&chunk, old.labels + first, old.uppers + first));
+            const yk_assignment old = part_from(before, rows, first, centers->group_count);
+            YK_TRY(assign_again(&chunk, &old));
         } else {
             YK_TRY(assign_afresh(&chunk));
         }

@@ -8,7 +8,8 @@ enum {
     GROUP_STRIPS = 3,   /* the fewest, which fill a tile */
     GROUP_VALUES = 400, /* strips × (columns + 20): less is quicker to screen than to bound */
     CHUNK_ROWS = 480,
-    CHUNK_BYTES = 1 << 22 /* of a chunk's lower bounds */
+    FEW_CHUNK_ROWS = 1920, /* so that part-filled tiles are a small share */
+    CHUNK_BYTES = 1 << 22  /* of a chunk's lower bounds */
 };
 
 static int64_t group_strips(int64_t k, int64_t columns)
@@ -38,7 +39,7 @@ static size_t lay_out(yk_centers *centers, int64_t k, void *memory)
     yk_arena arena = {.memory = memory};
     YK_TAKE(&arena, centers->values, k * points->columns);
     YK_TAKE(&arena, centers->shifts, k);
-    YK_TAKE(&arena, centers->drifts, k);
+    YK_TAKE(&arena, centers->drifts, yk_round_up(k, YK_STRIP));
     YK_TAKE(&arena, centers->slot_of, k);
     YK_TAKE(&arena, centers->center_at, k);
     YK_TAKE(&arena, centers->groups, yk_ceil_div(k, YK_STRIP));
@@ -135,8 +136,9 @@ static void pack_center(const yk_centers *centers, int32_t center, const yk_layo
                                    (char *)packed + (size_t)center * layout->row_bytes);
 }
 
-static void set_ladder(yk_group *group, const ranked *order)
+static void set_ladder(yk_group *group, ranked *order)
 {
+    qsort(order, (size_t)group->members, sizeof *order, farthest_first);
     const int64_t strips = yk_ceil_div(group->members, YK_STRIP);
     int64_t covered = 0;
     group->rungs = 0;
@@ -148,6 +150,16 @@ static void set_ladder(yk_group *group, const ranked *order)
         group->strips[group->rungs++] = covered = end;
     }
     group->drifts[group->rungs] = NAN;
+}
+
+static void set_one_rung(yk_group *group, const ranked *order)
+{
+    group->rungs = 1;
+    group->strips[0] = yk_ceil_div(group->members, YK_STRIP);
+    group->drifts[0] = 0;
+    for (int64_t i = 0; i < group->members; i++)
+        group->drifts[0] = fmaxf(group->drifts[0], order[i].drift);
+    group->drifts[1] = NAN;
 }
 
 /* A group's centres are its own, so there is no partial result: the commit does the work. */
@@ -172,8 +184,10 @@ static yk_status refresh_group(void *context, yk_task *task, int64_t term)
     }
     if (centers->bare)
         return YK_OK;
-    qsort(scratch.order, (size_t)group->members, sizeof *scratch.order, farthest_first);
-    set_ladder(group, scratch.order);
+    if (yk_centers_are_few(centers->k, points->columns))
+        set_one_rung(group, scratch.order);
+    else
+        set_ladder(group, scratch.order);
     for (int rung = 0; centers->regrouped && rung < group->rungs; rung++)
         group->drifts[rung] = YK_FAR_MOVE;
     for (int64_t i = 0; i < yk_round_up(group->members, YK_STRIP); i++) {
@@ -249,7 +263,9 @@ yk_status yk_centers_start(yk_centers *centers, int64_t k)
     centers->group_count = yk_centers_group_count(k, points->columns);
     const int64_t room = yk_min(CHUNK_BYTES, (int64_t)yk_memory_limit(points->memory) / 16 /
                                                  yk_runtime_lanes(points->runtime));
-    centers->chunk_rows = yk_clamp(room / (centers->slots * 4), 8, CHUNK_ROWS);
+    centers->chunk_rows =
+        yk_clamp(room / (centers->slots * 4), 8,
+                 yk_centers_are_few(k, points->columns) ? FEW_CHUNK_ROWS : CHUNK_ROWS);
     for (int64_t g = 0; g < centers->group_count; g++) {
         const int64_t first = g * centers->group_slots;
         centers->groups[g] =

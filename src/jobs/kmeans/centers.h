@@ -49,7 +49,7 @@ typedef struct yk_centers {
 } yk_centers;
 
 /* Whether screening all k centres costs a row less than choosing among them would. They are then
- * one group, and never in int8. */
+ * one group, each in the slot of its own number, and never in int8. */
 static inline bool yk_centers_are_few(int64_t k, int64_t columns)
 {
     return columns <= YK_NARROW_COLUMNS && k <= YK_NEAREST_MOST && k * (columns + 16) <= 10000;

@@ -27,22 +27,20 @@ typedef struct yk_chunk {
     float *own_lowers; /* for the rows that were screened */
     uint8_t *rungs;    /* group_count × count: how far a row screened a group, if it did */
     int32_t *list;     /* count rows */
+    float *roots;      /* for the listed rows */
     int32_t *slots;    /* within one group */
     yk_candidate *candidates; /* of one row */
     int32_t *touched;         /* their groups */
     yk_packed *fine_row;
     int32_t *leaders;   /* for each doubtful row, the slot with the least lower bound */
     yk_nearest nearest; /* where the centres are few */
-    void *panel;
 } yk_chunk;
 
-/* The bound on the centres of group `g` that a row did not screen. */
-static inline float yk_chunk_unscreened(const yk_chunk *chunk, int64_t g, int64_t row, int rung)
+/* The bound on the centres of a group that a row did not screen. `drift` is that of the next rung,
+ * and so NaN if there are none. */
+static inline float yk_unscreened(const float *old_bounds, int64_t at, float drift)
 {
-    const yk_group *group = &chunk->centers->groups[g];
-    if (!chunk->old_bounds || rung + 1 == group->rungs)
-        return YK_NO_CENTER;
-    return yk_aged(chunk->old_bounds[g * chunk->count + row], group->drifts[rung + 1]);
+    return old_bounds && !isnan(drift) ? yk_aged(old_bounds[at], drift) : YK_NO_CENTER;
 }
 
 /* Decides the first `count` rows of `list`, whose screens left another centre in the running. */

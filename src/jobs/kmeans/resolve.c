@@ -21,9 +21,10 @@ static screened screened_part(const yk_chunk *chunk, int64_t g, int64_t row)
 {
     const yk_group *group = &chunk->centers->groups[g];
     const int rung = chunk->rungs[g * chunk->count + row];
-    return (screened){.lowers = chunk->lowers + row * chunk->centers->slots + group->first_slot,
-                      .width = group->strips[rung] * YK_STRIP,
-                      .rest = yk_chunk_unscreened(chunk, g, row, rung)};
+    return (screened){
+        .lowers = chunk->lowers + row * chunk->centers->slots + group->first_slot,
+        .width = group->strips[rung] * YK_STRIP,
+        .rest = yk_unscreened(chunk->old_bounds, g * chunk->count + row, group->drifts[rung + 1])};
 }
 
 /* Gives a row to `center`. The centre it leaves joins the others under its group's bound. */
@@ -43,9 +44,26 @@ static void relabel(yk_chunk *chunk, int32_t row, int32_t center)
         chunk->movers->rows[chunk->movers->count++] = (int32_t)chunk->first + row;
 }
 
+/* 1 if centre `a` is certainly the nearer to the row, -1 if `b` is, and otherwise 0. */
+static int duel(yk_chunk *chunk, int32_t row, int32_t a, int32_t b)
+{
+    const yk_centers *centers = chunk->centers;
+    chunk->doubts.pairs++;
+    return chunk->kernels->duel(&chunk->points->frame,
+                                yk_packed_at(&chunk->points->layout, chunk->packed, row),
+                                yk_packed_at(&centers->fine_layout, centers->fine, a),
+                                yk_packed_at(&centers->fine_layout, centers->fine, b));
+}
+
+typedef enum standing {
+    DECIDED,
+    CROWDED, /* duels among the candidates may decide the row */
+    TOO_CLOSE
+} standing;
+
 /* Finds the row's leader, the other centre with the least lower bound, and lowers the row's upper
- * bound to the leader's. Gives true if that leaves no rival, and the row is now the leader's. */
-static bool win_by_screen(yk_chunk *chunk, int32_t row, int32_t *leader)
+ * bound to the leader's. That may leave no rival, or only the row's own centre to duel with. */
+static standing try_leader(yk_chunk *chunk, int32_t row, int32_t *leader)
 {
     const yk_centers *centers = chunk->centers;
     const yk_layout *layout = &chunk->points->layout;
@@ -61,7 +79,7 @@ static bool win_by_screen(yk_chunk *chunk, int32_t row, int32_t *leader)
     }
     if (centers->k == 1 && chunk->old_bounds) { /* there is no other centre */
         *leader = -1;
-        return true;
+        return DECIDED;
     }
     const screened part = screened_part(chunk, best, row);
     float second;
@@ -75,12 +93,17 @@ static bool win_by_screen(yk_chunk *chunk, int32_t row, int32_t *leader)
     upper = upper < chunk->now.uppers[row] ? upper : chunk->now.uppers[row];
     chunk->now.uppers[row] = upper;
     second = yk_root_below(second);
-    if (second <= upper || rival <= upper ||
-        (chunk->old_bounds && yk_root_below(chunk->own_lowers[row]) <= upper))
-        return false;
+    const bool duels = layout->precision == YK_INT8;
+    if (second <= upper || rival <= upper)
+        return duels ? CROWDED : TOO_CLOSE;
+    if (chunk->old_bounds && yk_root_below(chunk->own_lowers[row]) <= upper) {
+        const int verdict = duels ? duel(chunk, row, center, chunk->now.labels[row]) : 0;
+        if (verdict <= 0)
+            return verdict ? DECIDED : TOO_CLOSE;
+    }
     *bound_of(chunk, best, row) = second < part.rest ? second : part.rest;
     relabel(chunk, row, center);
-    return true;
+    return DECIDED;
 }
 
 /* The centres that a row's screen left in the running. */
@@ -176,39 +199,38 @@ static int32_t win_exactly(yk_chunk *chunk, contest *c)
     return winner;
 }
 
-static void close_contest(yk_chunk *chunk, const contest *c, int32_t winner)
+/* Gives the row to a centre that it screened, and makes the bounds of the listed groups anew. */
+static void award(yk_chunk *chunk, int32_t row, int32_t winner, const int32_t *groups,
+                  int64_t count)
 {
-    /* The candidates' bounds may be tighter now, and the winner's no longer counts. */
     const yk_centers *centers = chunk->centers;
-    chunk->lowers[c->row * centers->slots + centers->slot_of[winner]] = INFINITY;
-    for (int64_t i = 0; i < c->touched; i++) {
-        const screened part = screened_part(chunk, chunk->touched[i], c->row);
+    chunk->lowers[row * centers->slots + centers->slot_of[winner]] = INFINITY;
+    for (int64_t i = 0; i < count; i++) {
+        const screened part = screened_part(chunk, groups[i], row);
         const float bound = yk_root_below(chunk->kernels->least(part.lowers, part.width));
-        *bound_of(chunk, chunk->touched[i], c->row) = bound < part.rest ? bound : part.rest;
+        *bound_of(chunk, groups[i], row) = bound < part.rest ? bound : part.rest;
     }
-    chunk->now.uppers[c->row] = sqrtf(c->limit) * YK_ROUND_UP;
-    relabel(chunk, c->row, winner);
+    relabel(chunk, row, winner);
 }
 
-/* Gives true if each duel, between the best so far and the next, had a winner. */
+/* Gives true if each duel, between the best so far and the next, had a winner. Duels tighten no
+ * bound, so only a new centre's group needs another. */
 static bool win_by_duels(yk_chunk *chunk, int32_t row, int32_t leader)
 {
     const yk_centers *centers = chunk->centers;
     contest c = open_contest(chunk, row, leader);
     drop_beaten(chunk, &c);
-    const yk_packed *packed = yk_packed_at(&chunk->points->layout, chunk->packed, row);
     int32_t best = chunk->candidates[0].center;
     for (int64_t i = 1; i < c.count; i++) {
         const int32_t next = chunk->candidates[i].center;
-        const int verdict = chunk->kernels->duel(
-            &chunk->points->frame, packed, yk_packed_at(&centers->fine_layout, centers->fine, best),
-            yk_packed_at(&centers->fine_layout, centers->fine, next));
-        chunk->doubts.pairs++;
+        const int verdict = duel(chunk, row, best, next);
         if (verdict == 0)
             return false;
         best = verdict > 0 ? best : next;
     }
-    close_contest(chunk, &c, best);
+    const int32_t group = centers->slot_of[best] / (int32_t)centers->group_slots;
+    if (best != chunk->now.labels[row])
+        award(chunk, row, best, &group, 1);
     return true;
 }
 
@@ -217,18 +239,20 @@ static void settle(yk_chunk *chunk, int32_t row, int32_t leader)
     contest c = open_contest(chunk, row, leader);
     if (chunk->centers->fine && chunk->points->layout.precision != YK_FLOAT32)
         screen_finely(chunk, &c);
-    close_contest(chunk, &c, c.count == 1 ? chunk->candidates[0].center : win_exactly(chunk, &c));
+    const int32_t winner = c.count == 1 ? chunk->candidates[0].center : win_exactly(chunk, &c);
+    chunk->now.uppers[row] = sqrtf(c.limit) * YK_ROUND_UP;
+    award(chunk, row, winner, chunk->touched, c.touched);
 }
 
 void yk_chunk_resolve(yk_chunk *chunk, int64_t count)
 {
-    const bool duels = chunk->points->layout.precision == YK_INT8;
     int64_t left = 0;
     for (int64_t i = 0; i < count; i++) {
         const int32_t row = chunk->list[i];
         int32_t *leader = &chunk->leaders[left];
         chunk->list[left] = row;
-        left += !win_by_screen(chunk, row, leader) && !(duels && win_by_duels(chunk, row, *leader));
+        const standing state = try_leader(chunk, row, leader);
+        left += state == TOO_CLOSE || (state == CROWDED && !win_by_duels(chunk, row, *leader));
     }
     chunk->doubts.rows += left;
     for (int64_t i = 0; i < left; i++) {

@@ -5,126 +5,217 @@
 
 #include "math/body/product.h"
 
-#define TILE_LANES ((int64_t)TILE_VECTORS * LANES)
+#define GRID_VECTORS 3
+#define TILE_LANES ((int64_t)GRID_VECTORS * LANES)
+#define TILE_OTHERS (REGISTERS / 4) /* divides a strip */
+#define HEAD_WORDS ((int64_t)sizeof(yk_packed) / 4)
 
-/* A key is a score whose last bits are replaced by the other row's number. That moves it by less
- * than KEY_ERROR of its size. */
+/* A key is a score whose last bits are replaced by a number. That moves it by less than KEY_ERROR
+ * of its size. */
 #define KEY_ERROR 0x1p-14f
 #define KEY_BITS (YK_NEAREST_MOST - 1)
 
-INLINE void transpose(vf square[LANES])
+/* Above every score, and still a number as a key. */
+#define NO_SCORE 0x1p120f
+
+/* A tile's packed rows, one in each lane. In float32 their values are times -2. */
+typedef union turned_rows {
+    vf words[HEAD_WORDS + YK_NARROW_COLUMNS][GRID_VECTORS];
+    struct {
+        vf step[GRID_VECTORS];
+        vf low[GRID_VECTORS];
+        vf reach[GRID_VECTORS];
+    };
+} turned_rows;
+
+/* Words `w` to `w` + 3 of each lane's row. */
+INLINE void turn_quads(const float *const rows[LANES], int64_t w, vf words[4])
 {
+    vf quads[4];
     UNROLL
-    for (int size = LANES; size > 1; size /= 2) {
-        vf zipped[LANES];
-        UNROLL
-        for (int64_t i = 0; i < LANES / 2; i++) {
-            zipped[2 * i] = zip_low(square[i], square[i + LANES / 2]);
-            zipped[2 * i + 1] = zip_high(square[i], square[i + LANES / 2]);
-        }
-        UNROLL
-        for (int i = 0; i < LANES; i++)
-            square[i] = zipped[i];
+    for (int i = 0; i < 4; i++)
+        quads[i] = load_quads(rows + i, w);
+    const vf zipped[4] = {zip_low(quads[0], quads[2]), zip_low(quads[1], quads[3]),
+                          zip_high(quads[0], quads[2]), zip_high(quads[1], quads[3])};
+    UNROLL
+    for (int i = 0; i < 4; i += 2) {
+        words[i] = zip_low(zipped[i], zipped[i + 1]);
+        words[i + 1] = zip_high(zipped[i], zipped[i + 1]);
     }
 }
 
-/* Lays out a vector of lanes for scores: the listed rows, the last repeated to fill it. Unlike
- * yk_strip_set(), it leaves `reach` as it is. */
-INLINE void fill_lanes(const yk_layout *layout, const void *rows, const int32_t *list,
-                       int64_t count, yk_strip *strip, int64_t lane)
+/* Turns the listed rows, the last repeated to fill the tile. */
+INLINE void turn_rows(const yk_layout *layout, const void *packed, const int32_t *list,
+                      int64_t count, turned_rows *turned)
 {
-    const int64_t words = (int64_t)layout->row_bytes / 4;
-    const bool scaled = layout->precision == YK_FLOAT32;
-    float *to = (float *)((char *)strip + offsetof(yk_strip, step)) + lane;
-    for (int64_t w = 0; w < words; w += LANES) {
-        const int64_t some = words - w < LANES ? words - w : LANES;
-        vf square[LANES];
-        UNROLL
-        for (int i = 0; i < LANES; i++) {
-            const float *from =
-                (const float *)yk_packed_at(layout, rows, list[i < count ? i : count - 1]) + w;
-            square[i] = some == LANES ? load(from) : load_part(from, some);
-        }
-        transpose(square);
-        UNROLL
-        for (int i = 0; i < LANES; i++) {
-            const bool is_head = w == 0 && i < (int)(sizeof(yk_packed) / 4);
-            if (i < some)
-                store(to + (w + i) * YK_STRIP, scaled && !is_head ? square[i] * -2 : square[i]);
-        }
+    const float *rows[TILE_LANES];
+    if (count >= TILE_LANES) {
+        for (int64_t i = 0; i < TILE_LANES; i++)
+            rows[i] = (const float *)yk_packed_at(layout, packed, list[i]);
+    } else {
+        for (int64_t i = 0; i < TILE_LANES; i++)
+            rows[i] = (const float *)yk_packed_at(layout, packed, list[i < count ? i : count - 1]);
     }
-    store(strip->step + lane, load(strip->step + lane) * -2);
-}
-
-INLINE void least_keys(tile_kind kind, const tile_run *run, vf first[TILE_VECTORS],
-                       vf second[TILE_VECTORS])
-{
-    for (int32_t at = 0; at < run->count; at += TILE_ROWS) {
-        vf bounds[TILE_ROWS][TILE_VECTORS];
-        tile_from(kind, TILE_VECTORS, run, at, bounds);
+    for (int64_t next = 0; next < HEAD_WORDS + layout->words; next += 4) {
+        const int64_t w = next < layout->words ? next : layout->words; /* the last may overlap */
+        vf(*to)[GRID_VECTORS] = turned->words + w;
+        FORGET_LOADS();
         UNROLL
-        for (int r = 0; r < TILE_ROWS; r++) {
-            if (at + r >= run->count)
-                break;
+        for (int64_t v = 0; v < GRID_VECTORS; v++) {
+            vf words[4];
+            turn_quads(rows + v * LANES, w, words);
             UNROLL
-            for (int v = 0; v < TILE_VECTORS; v++) {
-                const vf key = (vf)(((vi)bounds[r][v] & ~KEY_BITS) | (at + r));
-                second[v] = lesser(second[v], greater(first[v], key));
-                first[v] = lesser(first[v], key);
-            }
+            for (int i = 0; i < 4; i++)
+                to[i][v] = words[i];
         }
+    }
+    for (int64_t w = 0; layout->precision == YK_FLOAT32 && w < layout->words; w++) {
+        UNROLL
+        for (int v = 0; v < GRID_VECTORS; v++)
+            turned->words[HEAD_WORDS + w][v] *= -2;
     }
 }
 
-/* yk_upper_bound() of each lane and its winner, whose errors are 0 outside int8. */
-INLINE vf upper_of_key(const yk_frame *frame, const tile_run *run, vf key, vf own_low, vf own_reach)
+/* In float32 the sums start from the others' `low`. */
+INLINE void sum_tile(tile_kind kind, int others, const turned_rows *turned, int64_t words,
+                     const yk_strip *strip, int64_t lane, tile_sum sums[TILE_OTHERS][GRID_VECTORS])
 {
-    const vi winners = (vi)key & KEY_BITS;
-    vf reach;
     UNROLL
-    for (int lane = 0; lane < LANES; lane++)
-        reach[lane] = yk_packed_at(&run->layout, run->rows, winners[lane])->reach;
-    const vf lower = madd(magnitude(key), splat(KEY_ERROR), key) + own_low;
-    const vf wild = (vf)((lower < YK_LOW_WILD / 2) & (vi)splat(INFINITY));
-    return greater(lower, wild) + 2 * (guards(frame, own_reach) + guards(frame, reach));
+    for (int r = 0; r < others; r++) {
+        UNROLL
+        for (int v = 0; v < GRID_VECTORS; v++)
+            sums[r][v] = (tile_sum){.real = splat(strip->low[lane + r])};
+    }
+    const int32_t *values = (const int32_t *)(strip + 1) + lane;
+    int64_t w = 0;
+    do {
+        UNROLL
+        for (int r = 0; r < others; r++) {
+            const vf other = (vf)(values[w * YK_STRIP + r] + (vi){0});
+            UNROLL
+            for (int v = 0; v < GRID_VECTORS; v++)
+                tile_step(kind, &sums[r][v], other, turned->words[HEAD_WORDS + w][v]);
+        }
+    } while (++w < words);
 }
 
-static void nearest_two(const yk_frame *frame, const yk_layout *layout, const void *rows,
-                        const int32_t *list, int64_t count, const void *others, int64_t other_count,
-                        void *strips, const yk_nearest *found)
+/* A score is a lower bound without the row's own `low`, which cannot change the row's choice. */
+INLINE vf score_of(tile_kind kind, const tile_sum *sum, vf step, const yk_strip *strip,
+                   int64_t lane)
 {
-    const tile_run run = {
-        .layout = *layout, .rows = others, .strips = strips, .count = other_count};
-    for (int64_t at = 0; at < count; at += TILE_LANES) {
-        vf first[TILE_VECTORS];
-        vf second[TILE_VECTORS];
-        for (int64_t v = 0; v < TILE_VECTORS; v++) {
-            const int64_t start = at + v * LANES < count ? at + v * LANES : at;
-            fill_lanes(&run.layout, rows, list + start, count - start,
-                       (yk_strip *)tile_strip(&run, v), v % STRIP_VECTORS * LANES);
-        }
-        for (int64_t i = at + TILE_LANES; i < at + 2 * TILE_LANES && i < count; i++)
-            yk_prefetch(yk_packed_at(&run.layout, rows, list[i]), run.layout.row_bytes);
+    if (kind == TILE_FLOAT32)
+        return sum->real;
+    return madd(__builtin_convertvector(sum->whole, vf) * strip->step[lane], step,
+                splat(strip->low[lane]));
+}
+
+typedef struct least_keys {
+    vf first;
+    vf second;
+} least_keys;
+
+INLINE void offer(least_keys *least, vf score, int32_t number)
+{
+    const vf key = (vf)((vi)score ^ (((vi)score ^ number) & KEY_BITS));
+    least->second = lesser(least->second, greater(least->first, key));
+    least->first = lesser(least->first, key);
+}
+
+/* The others stand in a grid, a tile to a line. The winner is where the least line and the least
+ * column cross, and every rival is in another line or another column. So a score takes two minima,
+ * and only the least of each line and column is ranked. */
+typedef struct score_grid {
+    least_keys lines[GRID_VECTORS];
+    vf columns[TILE_OTHERS][GRID_VECTORS];
+} score_grid;
+
+INLINE void add_line(tile_kind kind, int others, const yk_product *product,
+                     const turned_rows *turned, uint32_t first, score_grid *grid)
+{
+    const yk_strip *strip = (const yk_strip *)((const char *)product->strips +
+                                               first / YK_STRIP * product->layout->strip_bytes);
+    const int64_t lane = first % YK_STRIP;
+    tile_sum sums[TILE_OTHERS][GRID_VECTORS];
+    sum_tile(kind, others, turned, product->layout->words, strip, lane, sums);
+    UNROLL
+    for (int v = 0; v < GRID_VECTORS; v++) {
+        FORGET_LOADS();
+        vf least[2];
         UNROLL
-        for (int v = 0; v < TILE_VECTORS; v++)
-            first[v] = second[v] = splat(INFINITY);
-        if (run.layout.precision == YK_INT16)
-            least_keys(TILE_INT16_SCORE, &run, first, second);
+        for (int r = 0; r < others; r++) {
+            const vf score = score_of(kind, &sums[r][v], turned->step[v], strip, lane + r);
+            grid->columns[r][v] = lesser(score, grid->columns[r][v]);
+            least[r % 2] = r < 2 ? score : lesser(least[r % 2], score);
+        }
+        offer(&grid->lines[v], lesser(least[0], least[1]), (int32_t)first);
+    }
+}
+
+/* Also fetches `bytes` bytes at `coming`, a few with each tile so that no fetch waits. */
+INLINE void fill_grid(tile_kind kind, const yk_product *product, int64_t other_count,
+                      const turned_rows *turned, const char *coming, size_t bytes, score_grid *grid)
+{
+    UNROLL
+    for (int v = 0; v < GRID_VECTORS; v++) {
+        grid->lines[v] = (least_keys){splat(NO_SCORE), splat(NO_SCORE)};
+        UNROLL
+        for (int r = 0; r < TILE_OTHERS; r++)
+            grid->columns[r][v] = splat(NO_SCORE);
+    }
+    const uint32_t tiles = (uint32_t)(other_count + TILE_OTHERS - 1) / TILE_OTHERS;
+    const size_t share = (size_t)((uint32_t)(bytes / 64 + tiles - 1) / tiles) * 64;
+    for (uint32_t at = 0; at < other_count; at += TILE_OTHERS, coming += share) {
+        for (size_t byte = 0; byte < share; byte += 64)
+            __builtin_prefetch(coming + byte);
+        if (other_count - at > TILE_OTHERS / 2)
+            add_line(kind, TILE_OTHERS, product, turned, at, grid);
         else
-            least_keys(TILE_FLOAT32_SCORE, &run, first, second);
-        UNROLL
-        for (int64_t v = 0; v < TILE_VECTORS; v++) {
-            const int64_t i = at + v * LANES;
-            const yk_strip *strip = tile_strip(&run, v);
-            const vf low = load(strip->low + v % STRIP_VECTORS * LANES);
-            const vf reach = load(strip->reach + v % STRIP_VECTORS * LANES);
-            const vf score = lesser(second[v] * (1 - KEY_ERROR), second[v] * (1 + KEY_ERROR));
-            const vf rival = greater(score + low, splat(0));
-            store(found->winners + i, (vf)((vi)first[v] & KEY_BITS));
-            store(found->uppers + i,
-                  root(upper_of_key(frame, &run, first[v], low, reach)) * YK_ROUND_UP);
-            store(found->rivals + i, root(rival) * YK_ROUND_DOWN);
-        }
+            add_line(kind, TILE_OTHERS / 2, product, turned, at, grid);
+    }
+}
+
+/* The errors of yk_upper_bound() are 0 outside int8. */
+INLINE void read_grid(const yk_frame *frame, const yk_product *product, const turned_rows *turned,
+                      const score_grid *grid, int64_t v, int64_t at, const yk_nearest *found)
+{
+    least_keys columns = {splat(NO_SCORE), splat(NO_SCORE)};
+    UNROLL
+    for (int r = 0; r < TILE_OTHERS; r++)
+        offer(&columns, grid->columns[r][v], r);
+    const vf first = grid->lines[v].first;
+    const vf second = lesser(grid->lines[v].second, columns.second);
+    const vi winners = ((vi)first | (vi)columns.first) & KEY_BITS;
+    const vf reach = -0.5f * look_up(((const yk_strip *)product->strips)->reach,
+                                     product->layout->strip_bytes, product->strip_count, winners);
+    const vf lower = madd(magnitude(first), splat(KEY_ERROR), first) + turned->low[v];
+    const vf wild = (vf)((lower < YK_LOW_WILD / 2) & (vi)splat(INFINITY));
+    const vf upper =
+        greater(lower, wild) + 2 * (guards(frame, turned->reach[v]) + guards(frame, reach));
+    const vf rival = madd(magnitude(second), splat(-KEY_ERROR), second) + turned->low[v];
+    store(found->winners + at, (vf)winners);
+    store(found->uppers + at, root(upper) * YK_ROUND_UP);
+    store(found->rivals + at, root(greater(rival, splat(0))) * YK_ROUND_DOWN);
+}
+
+static void nearest_two(const yk_frame *frame, const yk_product *product, int64_t other_count,
+                        const int32_t *list, int64_t count, const yk_nearest *found)
+{
+    const yk_layout layout = *product->layout;
+    for (int64_t at = 0; at < count; at += TILE_LANES) {
+        turned_rows turned;
+        turn_rows(&layout, product->rows, list + at, count - at, &turned);
+        /* Where the list is dense, the next tile's rows span about as many as this one's. */
+        const int32_t last = list[at + TILE_LANES < count ? at + TILE_LANES - 1 : count - 1];
+        const size_t span = (size_t)(last - list[at]) + 1;
+        const size_t bytes = span <= 4 * TILE_LANES ? span * layout.row_bytes : 0;
+        const char *coming = (const char *)yk_packed_at(&layout, product->rows, last + 1);
+        score_grid grid;
+        if (layout.precision == YK_INT16)
+            fill_grid(TILE_INT16, product, other_count, &turned, coming, bytes, &grid);
+        else
+            fill_grid(TILE_FLOAT32, product, other_count, &turned, coming, bytes, &grid);
+        for (int64_t v = 0; v < GRID_VECTORS; v++)
+            read_grid(frame, product, &turned, &grid, v, at + v * LANES, found);
     }
 }
 

@@ -4,6 +4,7 @@
 #ifndef YK_MATH_BODY_PACK_H
 #define YK_MATH_BODY_PACK_H
 
+#include "math/body/fold.h"
 #include "math/body/settle.h"
 
 /* Beyond these the bounds are not derived, and a row is wild. */
@@ -13,10 +14,12 @@
 /* The length of a quantised row stays near this, so that a product of two fits in 32 bits. */
 #define LONGEST_WORDS 45000
 
+/* Adding this to a value of magnitude up to 2^22 leaves the nearest integer in the low bits. */
+#define ROUNDER 0x1.8p23f
+
 /* A lane for each of the rows that go together. */
 typedef struct pack_group {
     float norms[LANES]; /* sums of squares */
-    float peaks[LANES]; /* largest magnitudes */
     float lengths[LANES];
     float steps[LANES];
     float inverses[LANES];
@@ -25,65 +28,104 @@ typedef struct pack_group {
     float lows[LANES];
 } pack_group;
 
-/* Writes a row as it stands in the frame, and zeros up to a whole vector. Each load also starts
- * fetching what is `ahead` bytes further on. */
-INLINE void frame_row(const yk_frame *frame, yk_row row, size_t ahead, float *framed, float *norm,
-                      float *peak)
+/* What is summed, or compared, along a row, before its lanes are folded. */
+typedef struct row_parts {
+    vf squares[LANES]; /* of its values, and later of their errors */
+    vf peaks[LANES];
+} row_parts;
+
+INLINE void frame_vector(vf y, float *framed, vf *squares, vf *peaks)
 {
-    const int64_t columns = row.columns;
-    const float *center = frame->center;
+    store(framed, y);
+    *squares = madd(y, y, *squares);
+    *peaks = greater(*peaks, magnitude(y));
+}
+
+/* Writes scale × values - center if it `moves` them, else the values, and zeros up to a whole
+ * vector. Each load also starts fetching what is `ahead` bytes further on. */
+INLINE void frame_floats(bool moves, const float *values, int64_t columns, float scale,
+                         const float *center, size_t ahead, float *framed, vf *squares, vf *peaks)
+{
+    vf sums[2] = {{0}};
+    vf largest = {0};
+    int64_t j = 0;
+    while (j + LANES + LANES <= columns) {
+        UNROLL
+        for (int i = 0; i < 2; i++, j += LANES) {
+            __builtin_prefetch((const char *)(values + j) + ahead);
+            const vf x = load(values + j);
+            frame_vector(moves ? madd(x, splat(scale), -load(center + j)) : x, framed + j, &sums[i],
+                         &largest);
+        }
+    }
+    for (int i = 0; i < 2 && j < columns; i++, j += LANES) {
+        __builtin_prefetch((const char *)(values + j) + ahead);
+        const vf x = j + LANES <= columns ? load(values + j) : load_part(values + j, columns - j);
+        frame_vector(moves ? madd(x, splat(scale), -load(center + j)) : x, framed + j, &sums[0],
+                     &largest);
+    }
+    *squares = sums[0] + sums[1];
+    *peaks = largest;
+}
+
+/* The same for any row and frame, by way of doubles. */
+static void frame_row(const yk_frame *frame, yk_row row, float *framed, vf *squares, vf *peaks)
+{
     double scale = frame->scale;
     if (frame->unit) {
         const double square = settle_norm(row);
         if (!(square > 0x1p-900 && square < 0x1p990)) {
-            *norm = INFINITY;
+            *squares = *peaks = splat(INFINITY);
             return;
         }
         scale *= yk_reference_unit_factor(square);
     }
-    /* In float, only a product with a power of two is exact. */
-    const bool direct = row.single && !frame->unit && scale > 0x1p-100 && scale < 0x1p100;
-    if (!direct) {
-        for (int64_t j = 0; j < columns; j++)
-            framed[j] = (float)(yk_row_value(row, j) * scale - center[j]);
-    }
-    const float *values = direct ? row.values : framed;
-    const vf factor = splat(direct ? (float)scale : 1);
-    vf squares[2] = {{0}};
-    vf peaks = {0};
-    for (int64_t j = 0; j < columns; j += LANES) {
-        vf y = j + LANES <= columns ? load(values + j) : load_part(values + j, columns - j);
-        if (direct) {
-            __builtin_prefetch((const char *)(values + j) + ahead);
-            y = madd(y, factor, -load(center + j));
-        }
-        store(framed + j, y);
-        const vf waiting = squares[1];
-        squares[1] = madd(y, y, squares[0]);
-        squares[0] = waiting;
-        peaks = greater(peaks, magnitude(y));
-    }
-    *norm = sum_lanes(squares[0] + squares[1]);
-    *peak = -least_lane(-peaks);
+    for (int64_t j = 0; j < row.columns; j++)
+        framed[j] = (float)(yk_row_value(row, j) * scale - frame->center[j]);
+    frame_floats(false, framed, row.columns, 1, NULL, 0, framed, squares, peaks);
 }
 
-/* Writes round(framed / step) + bias as values of `width` bytes, and gives the squared error. */
-INLINE float quantise(const float *framed, float step, float inverse, int bias, int64_t width,
-                      int64_t bytes, char *words)
+INLINE void frame_rows(const yk_frame *frame, yk_row first, int count, size_t ahead, float *work,
+                       row_parts *parts)
+{
+    const int64_t stride = yk_padded(first.columns);
+    const float *center = frame->center;
+    /* In float, only a product with a power of two is exact. */
+    if (first.single && !frame->unit && frame->scale > 0x1p-100 && frame->scale < 0x1p100) {
+        for (int64_t i = 0; i < count; i++)
+            frame_floats(true, (const float *)first.values + i * first.columns, first.columns,
+                         (float)frame->scale, center, ahead, work + i * stride, &parts->squares[i],
+                         &parts->peaks[i]);
+    } else {
+        for (int i = 0; i < count; i++)
+            frame_row(frame, yk_row_at(first, i), work + i * stride, &parts->squares[i],
+                      &parts->peaks[i]);
+    }
+}
+
+/* Gives round(y / step) + bias as values of `width` bytes, and adds up the squared errors. */
+INLINE vf quantise_vector(vf y, float step, float inverse, int bias, int64_t width, vf *errors)
+{
+    const vf rounder = splat(ROUNDER + (float)bias);
+    const vf rounded = madd(y, splat(inverse), rounder);
+    const vf error = madd(rounded - rounder, splat(-step), y);
+    *errors = madd(error, error, *errors);
+    return width == 1 ? low_bytes((vi)rounded) : low_halves((vi)rounded - (vi)splat(ROUNDER));
+}
+
+INLINE vf quantise(const float *framed, float step, float inverse, int bias, int64_t width,
+                   int64_t bytes, char *words)
 {
     vf errors = {0};
-    for (int64_t at = 0; at < bytes; at += LANES * width, framed += LANES) {
-        const vf y = load(framed);
-        const vi whole = nearest(y * inverse);
-        const vf error = madd(__builtin_convertvector(whole, vf), splat(-step), y);
-        errors += error * error;
-        const vf narrow = width == 1 ? low_bytes(whole + bias) : low_halves(whole);
-        if (at + LANES * width <= bytes)
-            memcpy(words + at, &narrow, (size_t)(LANES * width));
-        else
-            store_part(words + at, narrow, bytes - at);
+    int64_t at = 0;
+    for (; at + LANES * width <= bytes; at += LANES * width, framed += LANES) {
+        const vf narrow = quantise_vector(load(framed), step, inverse, bias, width, &errors);
+        memcpy(words + at, &narrow, (size_t)(LANES * width));
     }
-    return sum_lanes(errors);
+    if (at < bytes)
+        store_part(words + at, quantise_vector(load(framed), step, inverse, bias, width, &errors),
+                   bytes - at);
+    return errors;
 }
 
 INLINE void copy_words(const float *framed, int64_t count, float *words)
@@ -101,13 +143,11 @@ INLINE vf root_above(const yk_frame *frame, vf squares)
     return root(squares) * (1 + (float)(frame->columns + 64) * 0x1p-26f) + 0x1p-50f;
 }
 
-INLINE void choose_steps(const yk_frame *frame, float levels, pack_group *group)
+INLINE void choose_steps(vf peaks, float levels, pack_group *group)
 {
-    const vf lengths = root_above(frame, load(group->norms));
-    const vf peaks = load(group->peaks);
+    const vf lengths = load(group->lengths);
     const vf steps = greater(peaks * (1 / levels), lengths * (1.0f / LONGEST_WORDS));
     const vi visible = peaks >= 0x1p-40f;
-    store(group->lengths, lengths);
     store(group->steps, (vf)((vi)steps & visible));
     store(group->inverses, (vf)((vi)(1 / steps) & visible));
 }
@@ -140,15 +180,16 @@ INLINE bool pack_together(const yk_frame *frame, const yk_layout *layout, yk_sid
     const int64_t stride = yk_padded(first.columns);
     const int64_t bytes = layout->words * 4;
     pack_group group;
-    store(group.norms, splat(1));
-    store(group.peaks, splat(1));
-    store(group.errors, splat(0));
-    for (int i = 0; i < count; i++)
-        frame_row(frame, yk_row_at(first, i), ahead, work + i * stride, &group.norms[i],
-                  &group.peaks[i]);
+    row_parts parts;
+    frame_rows(frame, first, count, ahead, work, &parts);
+    store(group.norms, fold_some(FOLD_SUM, parts.squares, count));
     const unsigned tame =
         first.columns > WIDEST_ROW ? 0 : at_most(load(group.norms), splat(LARGEST_NORM));
-    choose_steps(frame, layout->precision == YK_INT8 ? int8_levels[side] : 32767, &group);
+    store(group.lengths, root_above(frame, load(group.norms)));
+    store(group.steps, splat(1));
+    if (layout->precision != YK_FLOAT32)
+        choose_steps(fold_some(FOLD_GREATEST, parts.peaks, count),
+                     layout->precision == YK_INT8 ? int8_levels[side] : 32767, &group);
     for (int i = 0; i < count; i++) {
         const float *framed = work + i * stride;
         char *words = packed + (size_t)i * layout->row_bytes + sizeof(yk_packed);
@@ -157,12 +198,14 @@ INLINE bool pack_together(const yk_frame *frame, const yk_layout *layout, yk_sid
         else if (layout->precision == YK_FLOAT32)
             copy_words(framed, layout->words, (float *)words);
         else if (layout->precision == YK_INT16)
-            group.errors[i] =
+            parts.squares[i] =
                 quantise(framed, group.steps[i], group.inverses[i], 0, 2, bytes, words);
         else
-            group.errors[i] = quantise(framed, group.steps[i], group.inverses[i],
-                                       (side == YK_SIDE_ROWS) * ROW_BIAS, 1, bytes, words);
+            parts.squares[i] = quantise(framed, group.steps[i], group.inverses[i],
+                                        (side == YK_SIDE_ROWS) * ROW_BIAS, 1, bytes, words);
     }
+    store(group.errors,
+          layout->precision == YK_FLOAT32 ? splat(0) : fold_some(FOLD_SUM, parts.squares, count));
     make_heads(frame, layout->precision, &group);
     for (int i = 0; i < count; i++) {
         yk_packed *head = (yk_packed *)(packed + (size_t)i * layout->row_bytes);

@@ -10,10 +10,7 @@ typedef enum tile_kind {
     TILE_INT8 = YK_INT8,
     TILE_INT16 = YK_INT16,
     TILE_FLOAT32 = YK_FLOAT32,
-    TILE_ABSOLUTE,
-    /* Scores: bounds that still lack the lanes' own `low`, which cannot change a lane's choice. */
-    TILE_INT16_SCORE,
-    TILE_FLOAT32_SCORE /* the lanes' words are times -2 */
+    TILE_ABSOLUTE
 } tile_kind;
 
 /* One call of a kernel, narrowed to at most TILE_STRIPS strips. */
@@ -43,9 +40,9 @@ INLINE void tile_step(tile_kind kind, tile_sum *sum, vf row, vf lanes)
 {
     if (kind == TILE_INT8)
         sum->whole = dot8(sum->whole, (vi)row, (vi)lanes);
-    else if (kind == TILE_INT16 || kind == TILE_INT16_SCORE)
+    else if (kind == TILE_INT16)
         sum->whole = dot16(sum->whole, (vi)row, (vi)lanes);
-    else if (kind == TILE_FLOAT32 || kind == TILE_FLOAT32_SCORE)
+    else if (kind == TILE_FLOAT32)
         sum->real = madd(row, lanes, sum->real);
     else
         sum->real += magnitude(row - lanes);
@@ -59,9 +56,7 @@ INLINE const yk_strip *tile_strip(const tile_run *run, int64_t vector)
 INLINE vf tile_bound(tile_kind kind, const tile_sum *sum, const yk_packed *row,
                      const yk_strip *strip, int64_t lane)
 {
-    if (kind == TILE_FLOAT32_SCORE)
-        return sum->real;
-    vf bound = kind == TILE_INT16_SCORE ? splat(row->low) : load(strip->low + lane) + row->low;
+    vf bound = load(strip->low + lane) + row->low;
     if (kind == TILE_ABSOLUTE)
         return bound + sum->real;
     if (kind == TILE_FLOAT32)
@@ -86,8 +81,7 @@ INLINE void tile(tile_kind kind, int vectors, const tile_run *run,
         UNROLL
         for (int r = 0; r < TILE_ROWS; r++)
             sums[r][v] = (tile_sum){
-                .whole = kind == TILE_INT8 ? (vi)load(tile_strip(run, v)->start + lane) : (vi){0},
-                .real = splat(kind == TILE_FLOAT32_SCORE ? rows[r]->low : 0)};
+                .whole = kind == TILE_INT8 ? (vi)load(tile_strip(run, v)->start + lane) : (vi){0}};
     }
     const int64_t words = run->layout.words;
     int64_t w = 0;

@@ -2,17 +2,19 @@
 #ifndef YK_MATH_BODY_SELECT_H
 #define YK_MATH_BODY_SELECT_H
 
-INLINE float least_of(const float *values, int64_t count)
+#include "math/body/fold.h"
+
+INLINE vf least_of(const float *values, int64_t count)
 {
     vf least = load(values);
     for (int64_t i = LANES; i < count; i += LANES)
         least = lesser(least, load(values + i));
-    return least_lane(least);
+    return least;
 }
 
 static float select_least(const float *values, int64_t count)
 {
-    return least_of(values, count);
+    return least_lane(least_of(values, count));
 }
 
 static int64_t select_two_least(const float *values, int64_t count, float *second)
@@ -33,14 +35,28 @@ static int64_t select_two_least(const float *values, int64_t count, float *secon
     return places[lane];
 }
 
-static void select_least_root(const float *lowers, int64_t stride, int64_t width,
-                              const int32_t *list, int64_t count, float *bounds)
+INLINE void least_roots(const float *lowers, int64_t stride, int64_t width, const int32_t *list,
+                        int64_t count, float *roots)
 {
-    for (int64_t i = 0; i < count; i++) {
-        const float least = least_of(lowers + list[i] * stride, width);
-        const float root = yk_root_below(least);
-        bounds[list[i]] = root < bounds[list[i]] ? root : bounds[list[i]];
+    for (int64_t at = 0; at < count; at += LANES) {
+        vf leasts[LANES];
+        UNROLL
+        for (int64_t i = 0; i < LANES; i++)
+            leasts[i] = at + i < count ? least_of(lowers + list[at + i] * stride, width) : splat(0);
+        store(roots + at, root(greater(fold_each(FOLD_LEAST, leasts), splat(0))) * YK_ROUND_DOWN);
     }
+}
+
+static void select_least_root(const float *lowers, int64_t stride, int64_t width,
+                              const int32_t *list, int64_t count, float *roots)
+{
+    /* The usual widths, without a loop for each row. */
+    if (width == YK_STRIP)
+        least_roots(lowers, stride, YK_STRIP, list, count, roots);
+    else if (width == (int64_t)YK_PANEL)
+        least_roots(lowers, stride, (int64_t)YK_PANEL, list, count, roots);
+    else
+        least_roots(lowers, stride, width, list, count, roots);
 }
 
 /* The values from `at` on, and in `lanes` the bits of those that are before `count`. */

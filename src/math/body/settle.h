@@ -25,7 +25,7 @@ INLINE vd load_last_doubles(const void *values, bool single, int64_t at, int64_t
 {
     if (end - at >= DOUBLES)
         return load_doubles(values, single, at);
-    return single ? widen_low(load_part((const float *)values + at, end - at))
+    return single ? load_widened_part((const float *)values + at, end - at)
                   : (vd)load_part((const double *)values + at, (end - at) * 2);
 }
 

@@ -3,6 +3,7 @@
 #define YK_MATH_BODY_TABLE_H
 
 #include "math/body/duel.h"
+#include "math/body/known.h"
 #include "math/body/nearest.h"
 #include "math/body/pack.h"
 #include "math/body/product.h"
@@ -27,6 +28,8 @@ const yk_kernels LEVEL_TABLE = {
     .pair = product_pair,
     .duel = duel,
     .nearest_two = nearest_two,
+    .age_nearest = known_age,
+    .adopt_nearest = known_adopt,
     .least_root = select_least_root,
     .least = select_least,
     .two_least = select_two_least,

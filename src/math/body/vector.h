@@ -9,6 +9,9 @@
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("GCC unroll 24")
 
+/* Makes what follows load its values again. Kept in registers, they would push out others. */
+#define FORGET_LOADS() __asm__ volatile("" ::: "memory")
+
 #define DOUBLES (LANES / 2)
 
 typedef float vf __attribute__((vector_size(LANES * 4)));

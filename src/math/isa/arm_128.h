@@ -7,6 +7,7 @@
 
 #include <arm_neon.h>
 
+#define REGISTERS 32
 #define TILE_ROWS 5
 #define TILE_STRIPS 1
 #define ROW_LEVELS 127
@@ -58,11 +59,6 @@ INLINE vf zip_high(vf a, vf b)
     return vzip2q_f32(a, b);
 }
 
-INLINE vi nearest(vf value)
-{
-    return vcvtnq_s32_f32(value);
-}
-
 INLINE vf low_halves(vi value)
 {
     return (vf)vuzp1q_s16((int16x8_t)value, (int16x8_t)value);
@@ -72,11 +68,6 @@ INLINE vf low_bytes(vi value)
 {
     const int8x16_t halves = (int8x16_t)low_halves(value);
     return (vf)vuzp1q_s8(halves, halves);
-}
-
-INLINE vd widen_low(vf value)
-{
-    return vcvt_f64_f32(vget_low_f32(value));
 }
 
 INLINE vi load_bytes(const uint8_t *from)

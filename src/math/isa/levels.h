@@ -2,6 +2,7 @@
  * body/table.h:
  *
  *   LANES                  floats in a vector: 4, 8 or 16
+ *   REGISTERS              how many vectors the CPU holds
  *   TILE_ROWS, TILE_STRIPS the product tile, sized to fill the registers
  *   ROW_LEVELS, ROW_BIAS   the largest int8 magnitude on the rows' side, and what is added to it
  *   PRECISIONS, LEVEL_NAME, LEVEL_TABLE

@@ -10,6 +10,29 @@ INLINE void store_part(void *to, vf value, int64_t bytes)
     memcpy(to, &value, (size_t)bytes);
 }
 
+/* `chosen` in the lanes whose bits are set, and `others` elsewhere. */
+INLINE vf choose(unsigned bits, vf chosen, vf others)
+{
+    const vi mask = ((int32_t)bits & 1 << lane_numbers()) == 1 << lane_numbers();
+    return (vf)((mask & (vi)chosen) | (~mask & (vi)others));
+}
+
+/* Each lane's word of a table, which is in runs of YK_STRIP words that are `stride` bytes apart. */
+INLINE vf look_up(const void *table, size_t stride, int64_t runs, vi places)
+{
+    (void)runs;
+    vf values;
+    UNROLL
+    for (int lane = 0; lane < LANES; lane++) {
+        const size_t place = (uint32_t)places[lane];
+        float word;
+        memcpy(&word, (const char *)table + place / YK_STRIP * stride + place % YK_STRIP * 4, 4);
+        values[lane] = word;
+    }
+    return values;
+}
+
+#if LANES == 4
 /* Stores the lanes whose bits are set, in order. It may write a whole vector. */
 INLINE void store_chosen(void *to, vf value, unsigned bits)
 {
@@ -17,12 +40,38 @@ INLINE void store_chosen(void *to, vf value, unsigned bits)
         memcpy(next, (const char *)&value + 4 * (size_t)__builtin_ctz(bits), 4);
 }
 
-#if LANES == 4
+/* Loads consecutive words into the lanes whose bits are set. It may read a whole vector. */
+INLINE vf load_chosen(vf others, const void *from, unsigned bits)
+{
+    vf value;
+    const char *next = from;
+    UNROLL
+    for (int lane = 0; lane < LANES; next += (size_t)4 * (bits >> lane++ & 1)) {
+        float word;
+        memcpy(&word, next, sizeof word);
+        value[lane] = word;
+    }
+    return choose(bits, value, others);
+}
+
+/* Four words from `at` on, of every fourth row. */
+INLINE vf load_quads(const float *const *rows, int64_t at)
+{
+    return load(rows[0] + at);
+}
+
 /* yk_fold() of the partial sums in these vectors. */
 INLINE double fold_parts(const vd parts[4])
 {
     const vd two = (parts[0] + parts[2]) + (parts[1] + parts[3]);
     return two[0] + two[1];
+}
+
+/* Loads `count` floats as doubles, and zeros. `count` is above 0 and below DOUBLES. */
+INLINE vd load_widened_part(const float *from, int64_t count)
+{
+    (void)count;
+    return (vd){from[0], 0};
 }
 
 /* Loads the first `count` words, and zeros. */

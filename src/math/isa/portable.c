@@ -2,6 +2,7 @@
 #define LANES 4
 #include "math/isa/narrow.h"
 
+#define REGISTERS 16
 #define TILE_ROWS 3
 #define TILE_STRIPS 1
 #define ROW_LEVELS 127
@@ -49,7 +50,7 @@ INLINE vf root(vf value)
     return (vf){sqrtf(value[0]), sqrtf(value[1]), sqrtf(value[2]), sqrtf(value[3])};
 }
 
-/* The first, or the second, halves of two vectors, a lane of each in turn. */
+/* The first, or the second, halves of each four lanes of two vectors, a lane of each in turn. */
 INLINE vf zip_low(vf a, vf b)
 {
     return (vf){a[0], b[0], a[1], b[1]};
@@ -58,12 +59,6 @@ INLINE vf zip_low(vf a, vf b)
 INLINE vf zip_high(vf a, vf b)
 {
     return (vf){a[2], b[2], a[3], b[3]};
-}
-
-/* The nearest integers, for magnitudes up to 2^22. */
-INLINE vi nearest(vf value)
-{
-    return __builtin_convertvector((value + 0x1.8p23f) - 0x1.8p23f, vi);
 }
 
 /* The low byte, or the low two bytes, of each lane, packed at the start of a vector. */
@@ -79,12 +74,6 @@ INLINE vf low_halves(vi value)
     const int16_t halves[8] = {(int16_t)value[0], (int16_t)value[1], (int16_t)value[2],
                                (int16_t)value[3]};
     return load(halves);
-}
-
-/* The first half of a vector, as doubles. */
-INLINE vd widen_low(vf value)
-{
-    return (vd){value[0], value[1]};
 }
 
 /* Loads LANES bytes as unsigned lanes. */

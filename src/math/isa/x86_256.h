@@ -7,6 +7,7 @@
 
 #include <immintrin.h>
 
+#define REGISTERS 16
 #define TILE_STRIPS 1
 #define PRECISIONS (1 << YK_INT8 | 1 << YK_INT16)
 
@@ -51,17 +52,17 @@ INLINE vf root(vf value)
 
 INLINE vf zip_low(vf a, vf b)
 {
-    return _mm256_permute2f128_ps(_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b), 0x20);
+    return _mm256_unpacklo_ps(a, b);
 }
 
 INLINE vf zip_high(vf a, vf b)
 {
-    return _mm256_permute2f128_ps(_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b), 0x31);
+    return _mm256_unpackhi_ps(a, b);
 }
 
-INLINE vi nearest(vf value)
+INLINE vf load_quads(const float *const *rows, int64_t at)
 {
-    return (vi)_mm256_cvtps_epi32(value);
+    return _mm256_loadu2_m128(rows[4] + at, rows[0] + at);
 }
 
 /* The values fit, so saturating is the same as truncating. */
@@ -78,11 +79,6 @@ INLINE vf low_bytes(vi value)
     return (vf)_mm256_castsi128_si256(_mm_packus_epi16(halves, halves));
 }
 
-INLINE vd widen_low(vf value)
-{
-    return _mm256_cvtps_pd(_mm256_castps256_ps128(value));
-}
-
 INLINE vi load_bytes(const uint8_t *from)
 {
     return (vi)_mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)from));
@@ -91,6 +87,12 @@ INLINE vi load_bytes(const uint8_t *from)
 INLINE vd load_widened(const float *from)
 {
     return _mm256_cvtps_pd(_mm_loadu_ps(from));
+}
+
+INLINE vd load_widened_part(const float *from, int64_t count)
+{
+    const __m256i chosen = (__m256i)(lane_numbers() < (int32_t)count);
+    return _mm256_cvtps_pd(_mm_maskload_ps(from, _mm256_castsi256_si128(chosen)));
 }
 
 INLINE double fold_parts(const vd parts[2])
@@ -103,6 +105,28 @@ INLINE double fold_parts(const vd parts[2])
 INLINE vf load_part(const void *from, int64_t count)
 {
     return _mm256_maskload_ps(from, (__m256i)(lane_numbers() < (int32_t)count));
+}
+
+/* Lane i is the lane of `value` that byte i of `order` names. */
+INLINE vf permute(vf value, uint64_t order)
+{
+    return _mm256_permutevar8x32_ps(value, _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((int64_t)order)));
+}
+
+INLINE void store_chosen(void *to, vf value, unsigned bits)
+{
+    /* For four bits, the numbers of those that are set, a byte each. */
+    static const uint32_t orders[] = {0, 0,     1,     0x100,   2,     0x200,   0x201,   0x20100,
+                                      3, 0x300, 0x301, 0x30100, 0x302, 0x30200, 0x30201, 0x3020100};
+    const uint64_t high = orders[bits >> 4] + 0x04040404;
+    store(to, permute(value, orders[bits & 15] | high << 8 * __builtin_popcount(bits & 15)));
+}
+
+INLINE vf load_chosen(vf others, const void *from, unsigned bits)
+{
+    /* One product moves each bit to a byte of its own, and the next counts those before each. */
+    const uint64_t spread = (bits & 127) * UINT64_C(0x0002040810204081) & 0x0101010101010101;
+    return choose(bits, permute(load(from), spread * 0x0101010101010100), others);
 }
 
 #endif

@@ -7,6 +7,7 @@
 
 #include <immintrin.h>
 
+#define REGISTERS 32
 #define TILE_ROWS 8
 #define TILE_STRIPS 3
 #define PRECISIONS (1 << YK_INT8 | 1 << YK_INT16)
@@ -48,19 +49,20 @@ INLINE vf root(vf value)
 
 INLINE vf zip_low(vf a, vf b)
 {
-    const vi order = {0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23};
-    return _mm512_permutex2var_ps(a, (__m512i)order, b);
+    return _mm512_unpacklo_ps(a, b);
 }
 
 INLINE vf zip_high(vf a, vf b)
 {
-    const vi order = {8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31};
-    return _mm512_permutex2var_ps(a, (__m512i)order, b);
+    return _mm512_unpackhi_ps(a, b);
 }
 
-INLINE vi nearest(vf value)
+INLINE vf load_quads(const float *const *rows, int64_t at)
 {
-    return (vi)_mm512_cvtps_epi32(value);
+    __m512 quads = _mm512_castps128_ps512(_mm_loadu_ps(rows[0] + at));
+    quads = _mm512_insertf32x4(quads, _mm_loadu_ps(rows[4] + at), 1);
+    quads = _mm512_insertf32x4(quads, _mm_loadu_ps(rows[8] + at), 2);
+    return _mm512_insertf32x4(quads, _mm_loadu_ps(rows[12] + at), 3);
 }
 
 INLINE vf low_bytes(vi value)
@@ -73,11 +75,6 @@ INLINE vf low_halves(vi value)
     return (vf)_mm512_castsi256_si512(_mm512_cvtepi32_epi16((__m512i)value));
 }
 
-INLINE vd widen_low(vf value)
-{
-    return _mm512_cvtps_pd(_mm512_castps512_ps256(value));
-}
-
 INLINE vi load_bytes(const uint8_t *from)
 {
     return (vi)_mm512_cvtepu8_epi32(_mm_loadu_si128((const void *)from));
@@ -86,6 +83,12 @@ INLINE vi load_bytes(const uint8_t *from)
 INLINE vd load_widened(const float *from)
 {
     return _mm512_cvtps_pd(_mm256_loadu_ps(from));
+}
+
+/* A wider load would reach into the next cache line more often. */
+INLINE vd load_widened_part(const float *from, int64_t count)
+{
+    return _mm512_cvtps_pd(_mm256_maskz_loadu_ps((__mmask8)((1U << count) - 1), from));
 }
 
 INLINE double fold_parts(const vd parts[1])
@@ -109,6 +112,29 @@ INLINE void store_chosen(void *to, vf value, unsigned bits)
 {
     /* Compressing straight to memory is very slow on Zen 4. */
     store(to, _mm512_maskz_compress_ps((__mmask16)bits, value));
+}
+
+INLINE vf load_chosen(vf others, const void *from, unsigned bits)
+{
+    return _mm512_mask_expand_ps(others, (__mmask16)bits, load(from));
+}
+
+INLINE vf choose(unsigned bits, vf chosen, vf others)
+{
+    return _mm512_mask_mov_ps(others, (__mmask16)bits, chosen);
+}
+
+/* For a few runs, permuting each is faster than a gather. */
+INLINE vf look_up(const void *table, size_t stride, int64_t runs, vi places)
+{
+    const __m512i run_of = (__m512i)(places >> 4);
+    vi run = {0};
+    vf values = {0};
+    for (int64_t i = 0; i < runs; i++, run += 1)
+        values = _mm512_mask_permutexvar_ps(values, _mm512_cmpeq_epi32_mask(run_of, (__m512i)run),
+                                            (__m512i)places,
+                                            load((const char *)table + (size_t)i * stride));
+    return values;
 }
 
 #endif
