@@ -7,9 +7,6 @@
 #include "math/device/distances.h"
 #include "yoke/sum.h"
 
-/* Up to this width, int8 saves less than its doubtful rows cost. */
-#define YK_NARROW_COLUMNS 64
-
 typedef struct yk_points {
     yk_runtime *runtime;
     yk_memory *memory;
