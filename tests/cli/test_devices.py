@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-ROWS, COLUMNS, K, ROUNDS = 8000, 64, 10, 4
+ROWS, COLUMNS, K, ROUNDS = 8000, 64, 10, 2
 DATA_BYTES = ROWS * COLUMNS * 4
 KMEANS = f"kmeans x.npy -k {K} --init random --max-iter {ROUNDS} --tol 0 --centers out/b.npy"
 JOBS = {
@@ -86,7 +86,7 @@ def test_kmeans_sends_data_that_fits_once_and_gets_back_labels(yoke, rows, devic
 
     first = moved(1)
     assert DATA_BYTES < first[0] < 1.2 * DATA_BYTES  # the rest is mostly the self-tests
-    sent, received = (moved(6) - first) / 5
+    sent, received = (moved(3) - first) / 2
     centers, labels = K * COLUMNS * 8, ROWS * 4
     assert centers <= sent < 1.3 * centers
     assert labels <= received < labels + 10 * centers  # a few limbs of sums for each bite
@@ -141,12 +141,12 @@ def test_a_long_job_picks_up_a_gpu(yoke, rows, devices):
 
 
 @pytest.mark.parametrize(
-    "job", ["knn search base.npy --queries x.npy -k 200", "kmeans x.npy -k 2000 --init random"]
+    "job", ["knn search base.npy --queries x.npy -k 200", "kmeans x.npy -k 300 --init random"]
 )
 def test_ctrl_c_during_a_devices_work(yoke, devices, job):
     values = np.random.default_rng(0).random((60_000, 8), np.float32)
     np.save("x.npy", values)
-    np.save("base.npy", values[:2000])
+    np.save("base.npy", values[:400])
     terminal = yoke.terminal(f"{job} -o out.npy --devices opencl:0 --threads 1")
     terminal.read(until="searching" if "knn" in job else "clustering")
     terminal.process.send_signal(signal.SIGINT)

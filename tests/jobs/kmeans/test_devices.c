@@ -47,28 +47,27 @@ static void assert_names_the_first_bad_row(yk_runtime *runtime)
     free_solved(&s);
 }
 
-/* With the tiny quota, neither the centres nor their sums fit the device. */
-static void fit_large_centers(yk_runtime *runtime, int first)
+static void assert_fits_as_the_cpu(yk_runtime *runtime, problem p, int64_t max_iter,
+                                   int64_t block_rows, int number)
 {
-    problem p = started_from_rows(SAMPLE_BLOBS, 260, 131, 200);
-    p.options.max_iter = 2;
+    p.options.max_iter = yk_min(p.options.max_iter, max_iter);
     solved s = solve_on_cpu(p);
-    assert_ok(fit_again(&s, runtime, 100, first));
+    assert_ok(fit_again(&s, runtime, block_rows, number));
     free_solved(&s);
 }
 
 static void fit_cases(yk_runtime *runtime, int first)
 {
+    /* Each device has a piece of a runtime's first round. Whoever has it next sees no row move. */
+    assert_fits_as_the_cpu(runtime, started_from_rows(SAMPLE_BLOBS, 400, 3, 1), 5, 40, -1);
+    /* With the tiny quota, neither these centres nor their sums fit the device. */
+    assert_fits_as_the_cpu(runtime, started_from_rows(SAMPLE_BLOBS, 260, 131, 200), 2, 100, -2);
     const int cases = getenv("YOKE_TEST_QUICK") ? 2 : sample_cases(7);
     for (int number = first; number < first + cases; number++) {
         dice d = {.seed = 20000 + (uint64_t)number};
         problem p = dice_unit(&d) < 0.6 ? given_problem(number, &d) : seeded_problem(number, &d);
-        p.options.max_iter = yk_min(p.options.max_iter, 5);
-        solved s = solve_on_cpu(p);
-        assert_ok(fit_again(&s, runtime, dice_between(&d, 40, 600), number));
-        free_solved(&s);
+        assert_fits_as_the_cpu(runtime, p, 5, dice_between(&d, 40, 600), number);
     }
-    fit_large_centers(runtime, first);
     assert_names_the_first_bad_row(runtime);
 }
 
