@@ -6,9 +6,6 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-/* A large card does so many multiply-adds in a tenth of a second, and progress shows in between. */
-#define BITE_PRODUCTS (INT64_C(1) << 41)
-
 enum {
     DEVICE_LANES = 2
 };
@@ -47,11 +44,6 @@ yk_status yk_pieces_cut(yk_runtime *runtime, const yk_dataset *dataset, int64_t 
         made.most_rows = yk_max(made.most_rows, made.at[i].rows);
     *pieces = made;
     return YK_OK;
-}
-
-size_t yk_pieces_bite_bytes(int64_t others)
-{
-    return (size_t)yk_ceil_div(BITE_PRODUCTS, others) * sizeof(float);
 }
 
 void yk_pieces_drop_packed(const yk_pieces *pieces)

@@ -31,9 +31,6 @@ yk_status yk_pieces_cut(yk_runtime *runtime, const yk_dataset *dataset, int64_t 
 /* Also safe on zeroed pieces. */
 void yk_pieces_free(yk_pieces *pieces);
 
-/* The most bytes of rows in a device's bite, if each is compared with `others`. */
-size_t yk_pieces_bite_bytes(int64_t others);
-
 void yk_pieces_drop_packed(const yk_pieces *pieces);
 
 /* Whether no later piece needs the block of piece `index`. */

@@ -95,6 +95,12 @@ static yk_status merge(void *context, yk_task *task, int64_t index)
     return r->sum->merge(r->sum->context, task, attempt_of(task)->term);
 }
 
+static double estimate(void *context, int64_t index, yk_device_kind kind)
+{
+    const rounds *r = context;
+    return r->sum->estimate(r->sum->context, r->terms[index], kind);
+}
+
 static yk_status advance(void *context, yk_sum_round *next)
 {
     rounds *r = context;
@@ -122,6 +128,7 @@ yk_status yk_rounds_run(yk_runtime *runtime, const yk_sum *sum, yk_refiner *refi
     wrapped.map = map;
     wrapped.merge = merge;
     wrapped.advance = advance;
+    wrapped.estimate = sum->estimate ? estimate : NULL;
     if (sum->device.map) {
         wrapped.device.describe = describe_for_device;
         wrapped.device.map = map_bite;

@@ -39,9 +39,9 @@ def rows(yoke):
     return values
 
 
-def run(yoke, line):
+def run(yoke, line, policy="fcfs"):
     """The files that a job writes, and its report on each device."""
-    report = yoke.json(line)
+    report = yoke.json(f"{line} --policy {policy}")
     files = {path.name: path.read_bytes() for path in Path("out").iterdir()}
     for path in Path("out").iterdir():
         path.unlink()
@@ -54,11 +54,19 @@ def run(yoke, line):
 def test_the_cpus_bytes_with_tasks_on_every_device(yoke, rows, devices, job, way):
     options, names = WAYS[way]
     expected, _ = run(yoke, f"{JOBS[job]} --devices cpu")
-    files, used = run(yoke, f"{JOBS[job]} --threads 1 --policy fcfs --devices {options}")
+    files, used = run(yoke, f"{JOBS[job]} --threads 1 --devices {options}")
     assert files == expected
     assert [name for name, device in used.items() if device["tasks"] > 0] == names
     if job == "kmeans" and way == "tenth":
         assert used["opencl:0"]["bytes_sent"] > ROUNDS * DATA_BYTES * 0.9
+
+
+@pytest.mark.parametrize("job", JOBS)
+def test_the_cpus_bytes_under_the_default_policy(yoke, rows, devices, job):
+    expected, _ = run(yoke, f"{JOBS[job]} --devices cpu")
+    files, used = run(yoke, f"{JOBS[job]} --devices cuda,opencl:0", policy="auto")
+    assert files == expected
+    assert sum(device["tasks"] for device in used.values()) > 0
 
 
 @pytest.mark.parametrize(
@@ -129,7 +137,7 @@ def test_a_small_job_opens_no_driver_unless_it_is_named(yoke, points, devices):
 def test_a_long_job_picks_up_a_gpu(yoke, rows, devices):
     """How much work outlasts the device's start depends on the machine, so it grows until then."""
     line = "knn search x.npy --queries q.npy -k 3 --metric minkowski:2.5 --threads 1 --memory 8M"
-    line += " --device-memory 1M -o found.npy"
+    line += " --policy fcfs --device-memory 1M -o found.npy"
     for count in (1000, 2000, 4000, 8000):
         np.save("q.npy", rows[:count])
         tasks = {device["name"]: device["tasks"] for device in yoke.json(line)["devices"]}

@@ -22,6 +22,8 @@ static inline void count_warning(void *context, yk_message_level level, const ch
 static inline yk_runtime *open_runtime_with(yk_runtime_options options, messages *heard)
 {
     options.size = sizeof options;
+    if (strcmp(options.devices, "cpu") != 0)
+        options.policy = "fcfs"; /* which gives each device tasks, however slow it is */
     options.on_message = count_warning;
     options.context = heard;
     yk_runtime *runtime = NULL;

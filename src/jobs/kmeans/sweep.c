@@ -1,11 +1,13 @@
 /* A sweep as a sum with a term per piece. */
 #include "jobs/kmeans/sweep.h"
 
+#include "jobs/cost.h"
 #include "jobs/kmeans/device/bite.h"
 #include "jobs/kmeans/measure.h"
 #include "jobs/rounds.h"
 
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -18,6 +20,7 @@ typedef struct sweeper {
     yk_points *points;
     const yk_sweep *sweep;
     yk_block *centers; /* their values, for devices */
+    char profile[64];
     _Atomic int64_t rows_done;
 } sweeper;
 
@@ -232,16 +235,28 @@ static yk_status refine(void *context, yk_block **side)
     return YK_OK;
 }
 
+static double estimate(void *context, int64_t term, yk_device_kind kind)
+{
+    const sweeper *s = context;
+    return yk_cost_seconds(s->points->pieces.at[term].rows, s->sweep->centers->k,
+                           s->points->columns, kind);
+}
+
 /* Gives the sum its device part. The block of the centres is new, so devices get their values. */
-static yk_status admit_devices(sweeper *s, yk_sum_device *device)
+static yk_status admit_devices(sweeper *s, yk_sum *sum)
 {
     const yk_sweep *sweep = s->sweep;
     const yk_points *points = s->points;
-    *device =
+    (void)snprintf(s->profile, sizeof s->profile, "2^%d columns, 2^%d centres%s",
+                   yk_cost_scale(points->columns), yk_cost_scale(sweep->centers->k),
+                   points->pieces.at->state ? "" : ", afresh");
+    sum->profile = s->profile;
+    sum->estimate = estimate;
+    sum->device =
         (yk_sum_device){.describe = describe_for_device,
                         .map = map_bite,
                         .programs = {&yk_nearest_program, sweep->device.program},
-                        .bite_bytes = yk_pieces_bite_bytes(sweep->centers->k),
+                        .bite_bytes = yk_cost_bite_bytes(sweep->centers->k),
                         .bite_scratch_bytes = sweep->measured ? yk_measure_bite_scratch(points)
                                                               : sweep->device.bite_scratch};
     const yk_block_info info = {.type = YK_BLOCK_F64,
@@ -265,7 +280,7 @@ yk_status yk_sweep_run(yk_points *points, const yk_sweep *sweep)
                   .map = map,
                   .merge = merge};
     if (sweep->centers && (sweep->measured || sweep->device.map))
-        YK_TRY(admit_devices(&s, &sum.device));
+        YK_TRY(admit_devices(&s, &sum));
     const yk_status status = yk_rounds_run(points->runtime, &sum, refine);
     yk_block_release(s.centers);
     return status;

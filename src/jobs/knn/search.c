@@ -3,6 +3,7 @@
 #include "yoke/knn.h"
 
 #include "base/util.h"
+#include "jobs/cost.h"
 #include "jobs/knn/bite.h"
 #include "jobs/knn/scan.h"
 #include "jobs/rounds.h"
@@ -10,6 +11,7 @@
 #include "yoke/kernels.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 enum {
     TASKS_PER_LANE = 32,        /* so that the last task is a small share of the work */
@@ -135,6 +137,12 @@ static yk_status merge(void *context, yk_task *task, int64_t term)
     return YK_OK;
 }
 
+static double estimate(void *context, int64_t term, yk_device_kind kind)
+{
+    const yk_knn_scan scan = scan_of(context, term);
+    return yk_cost_seconds(scan.rows, scan.count, yk_dataset_columns(scan.job->base), kind);
+}
+
 static yk_status refine(void *context, yk_block **side)
 {
     search *s = context;
@@ -199,6 +207,10 @@ static yk_status search_batch(search *s, const yk_match_sink *sink)
     const int64_t scans = s->slices * yk_ceil_div(yk_dataset_rows(s->job.queries), s->batch.count);
     if (s->batch.first == 0)
         s->shares_packing = s->resident && scans >= SHARED_SCANS;
+    char profile[64];
+    (void)snprintf(profile, sizeof profile, "metric %d, 2^%d columns, 2^%d neighbours",
+                   (int)s->job.metric.rule.kind, yk_cost_scale(yk_dataset_columns(s->job.base)),
+                   yk_cost_scale(s->job.k));
     const yk_sum sum = {
         .size = sizeof sum,
         .name = "nearest neighbours",
@@ -208,10 +220,12 @@ static yk_status search_batch(search *s, const yk_match_sink *sink)
         .describe = describe,
         .map = map,
         .merge = merge,
+        .estimate = estimate,
+        .profile = profile,
         .device = {.describe = describe_for_device,
                    .map = map_bite,
                    .programs = {&yk_best_program},
-                   .bite_bytes = yk_pieces_bite_bytes(s->batch.count),
+                   .bite_bytes = yk_cost_bite_bytes(s->batch.count),
                    .bite_scratch_bytes = yk_knn_bite_scratch(&s->job, &s->batch)}};
     YK_TRY(yk_rounds_run(s->job.runtime, &sum, refine));
     return yk_knn_batch_deliver(&s->job, &s->batch, 0, s->batch.count, sink);
