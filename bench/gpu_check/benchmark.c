@@ -74,7 +74,7 @@ static yk_status time_yoke(entry *self, const float *values)
 {
     const double started = yk_clock_seconds();
     yk_runtime *runtime;
-    YK_TRY(open_runtime(self->devices, 0, &runtime));
+    YK_TRY(open_runtime(self->devices, NULL, 0, &runtime));
     const yk_status status = time_runs(self, runtime, values, yk_clock_seconds() - started);
     yk_runtime_destroy(runtime);
     return status;
@@ -163,7 +163,8 @@ static void write_entry(FILE *report, const entry *one)
     if (!was_timed(one))
         fprintf(report, "| %s | failed | |\n", one->devices);
     else if (one->first > 0)
-        fprintf(report, "| %s | %.3f s | %.3f s |\n", one->devices, one->warm.seconds,
+        fprintf(report, "| %s%s | %.3f s | %.3f s |\n", one->devices,
+                one->warm.idle ? " (the device got no task)" : "", one->warm.seconds,
                 fmax(0, one->first - one->warm.seconds));
     else
         fprintf(report, "| %s | %.3f s | not timed |\n", one->devices, one->warm.seconds);

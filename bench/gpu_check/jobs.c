@@ -39,7 +39,8 @@ static yk_status answer_on(const char *devices, size_t quota, const work *job, c
                            answer *result)
 {
     yk_runtime *runtime;
-    YK_TRY(open_runtime(devices, quota, &runtime));
+    /* This policy gives every device tasks, however slow it is. */
+    YK_TRY(open_runtime(devices, "fcfs", quota, &runtime));
     const yk_status status = run_work(runtime, job, values, result);
     yk_runtime_destroy(runtime);
     return status;
@@ -51,6 +52,8 @@ static yk_status compare(const job_check *check, const work *job, const float *v
     YK_TRY(answer_on("cpu", 0, job, values, &expected));
     YK_TRY(
         answer_on(check->devices, check->how->tenth ? work_bytes(job) / 10 : 0, job, values, &got));
+    if (got.idle)
+        return YK_FAIL(YK_EDEVICE, "the device did none of the work");
     return got.digest == expected.digest ? YK_OK
                                          : YK_FAIL(YK_EDEVICE, "the bytes are not the CPU's");
 }

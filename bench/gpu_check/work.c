@@ -70,10 +70,11 @@ static void on_message(void *context, yk_message_level level, const char *text)
     }
 }
 
-yk_status open_runtime(const char *devices, size_t quota, yk_runtime **runtime)
+yk_status open_runtime(const char *devices, const char *policy, size_t quota, yk_runtime **runtime)
 {
     yk_runtime_options options = YK_RUNTIME_OPTIONS;
     options.devices = devices;
+    options.policy = policy;
     options.device_memory = quota;
     options.on_message = on_message;
     warnings = 0;
@@ -147,14 +148,13 @@ static void sum_up(const results *kept, answer *result)
 }
 
 /* A right answer proves nothing of a device if the CPU stood in for it. */
-static yk_status check_devices_worked(yk_runtime *runtime)
+static yk_status check_devices(yk_runtime *runtime, answer *result)
 {
     yk_device_stats stats = {.size = sizeof stats};
     for (int i = 0; yk_runtime_read_device(runtime, i, &stats); i++) {
         if (stats.failed)
             return YK_FAIL(YK_EDEVICE, "%s was given up", stats.name);
-        if (!stats.tasks && strcmp(stats.name, "cpu") != 0)
-            return YK_FAIL(YK_EDEVICE, "%s did none of the work", stats.name);
+        result->idle = result->idle || (!stats.tasks && strcmp(stats.name, "cpu") != 0);
     }
     return warnings ? YK_FAIL(YK_EDEVICE, "there was a warning") : YK_OK;
 }
@@ -173,5 +173,5 @@ yk_status run_work(yk_runtime *runtime, const work *job, const float *values, an
     yk_kmeans_model_free(kept.model);
     free(kept.indices);
     free(kept.distances);
-    return status == YK_OK ? check_devices_worked(runtime) : status;
+    return status == YK_OK ? check_devices(runtime, result) : status;
 }

@@ -21,6 +21,7 @@ typedef struct answer {
     double total;    /* of the squared distances */
     int64_t rounds;
     double seconds; /* from rows in host memory to results in host memory */
+    bool idle;      /* a device has had no task since the runtime was opened */
 } answer;
 
 work_text describe_work(const work *job);
@@ -31,10 +32,10 @@ size_t work_bytes(const work *job);
 /* Makes them, as noise around a thousand points. free() it. */
 yk_status generate_rows(const work *job, float **values);
 
-/* `quota` may be 0. A warning from this runtime fails run_work(). */
-yk_status open_runtime(const char *devices, size_t quota, yk_runtime **runtime);
+/* `policy` may be NULL and `quota` 0. A warning from this runtime fails run_work(). */
+yk_status open_runtime(const char *devices, const char *policy, size_t quota, yk_runtime **runtime);
 
-/* Also fails if a device was given up, or has not had a task since the runtime was opened. */
+/* Also fails if a device was given up. */
 yk_status run_work(yk_runtime *runtime, const work *job, const float *values, answer *result);
 
 #endif

@@ -38,7 +38,7 @@ def test_it_passes_on_pocl_and_says_that_is_no_gpu(check, opencl):
         "**Not a GPU.**",
         "a tenth of the data as quota | passed",
         "the nearest kernels in 1 shape | passed",
-        "| cpu,opencl:0 | 0.",
+        "cpu,opencl:0 takes",
         "there is no torch",
     ]:
         assert words in report
