@@ -13,6 +13,13 @@ typedef enum yk_kmeans_init {
     YK_INIT_GIVEN     /* the rows of `centers` */
 } yk_kmeans_init;
 
+/* What one iteration changed. */
+typedef struct yk_kmeans_round {
+    int64_t number; /* from 1, in each restart */
+    int64_t moved;  /* rows that changed cluster; in the first, all */
+    double shift;   /* the sum of the centres' squared moves */
+} yk_kmeans_round;
+
 typedef struct yk_kmeans_options {
     size_t size;
     int64_t k;
@@ -26,6 +33,9 @@ typedef struct yk_kmeans_options {
     int64_t sample; /* fit on this many random rows and label all; 0 to fit on all */
     bool spherical; /* scale rows and centres to unit length */
     uint64_t seed;
+    /* Optional. Called with `context` after each iteration, on the caller's thread. */
+    void (*on_round)(void *context, const yk_kmeans_round *round);
+    void *context;
 } yk_kmeans_options;
 
 #define YK_KMEANS_OPTIONS \

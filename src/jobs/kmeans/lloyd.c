@@ -113,6 +113,10 @@ static yk_status iterate(lloyd *run, yk_survey *survey, const yk_kmeans_options 
         double shift = 0;
         for (int64_t center = 0; center < centers->k; center++)
             shift += centers->shifts[center];
+        const yk_kmeans_round round = {
+            .number = outcome->iterations, .moved = run->sums.moved, .shift = shift};
+        if (options->on_round)
+            options->on_round(options->context, &round);
         outcome->converged =
             shift <= options->tol * survey->variance && (options->tol > 0 || run->sums.moved == 0);
     }
