@@ -160,7 +160,7 @@ yk_status yk_check_run(yk_stream *stream, const yk_check *check, int depth)
     for (int i = 0; depth == 0 && i < check->quick_count; i++)
         YK_TRY(run_case(stream, check, &check->quick[i]));
     for (int i = 0; i < depth * CASES_PER_DEPTH; i++) {
-        yk_case c = drawn_case((uint64_t)(check->quick_count + i));
+        yk_case c = drawn_case((uint64_t)check->quick_count + (uint64_t)i);
         if (check->squares_only && c.metric != YK_COSINE)
             c.metric = YK_EUCLIDEAN;
         YK_TRY(run_case(stream, check, &c));
