@@ -68,7 +68,7 @@ void cli_print_overview(FILE *file, const char *prefix)
           file);
     for (const cli_command *const *command = cli_commands; *command; command++) {
         if (!strncmp((*command)->name, prefix, strlen(prefix)))
-            fprintf(file, "  %-14s%s\n", (*command)->name, (*command)->summary);
+            fprintf(file, "  %-17s%s\n", (*command)->name, (*command)->summary);
     }
     fputs("\nExamples:\n"
           "  yoke kmeans vectors.npy -k 100 -o labels.npy\n"

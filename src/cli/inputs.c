@@ -49,8 +49,9 @@ static bool holds(const char *folder, const char *target)
            !strstr(inner + length, "/.");
 }
 
-static yk_status check_path(survey *self, const char *path)
+static yk_status check_path(void *context, const char *path)
 {
+    survey *self = context;
     YK_TRY(yk_dataset_list_files(&path, 1, check_file, self));
     struct stat status;
     if (stat(path, &status) || !S_ISDIR(status.st_mode))
@@ -66,22 +67,26 @@ static yk_status check_path(survey *self, const char *path)
     return YK_OK;
 }
 
-yk_status cli_check_inputs(const cli_run *run)
+yk_status cli_visit_inputs(const cli_settings *settings,
+                           yk_status (*visit)(void *context, const char *path), void *context)
 {
-    const cli_settings *settings = run->settings;
     const char *init_file =
         cli_init_method(settings->init) == YK_INIT_GIVEN ? settings->init : NULL;
     const char *singles[] = {settings->id_file, settings->query_id_file, settings->target_file,
                              settings->query_target_file, init_file};
     const cli_list lists[] = {settings->operands, settings->queries, {singles, YK_COUNT(singles)}};
-    survey self = {.run = run};
     for (const cli_list *list = lists; list < lists + YK_COUNT(lists); list++) {
         for (size_t i = 0; i < list->count; i++) {
             if (list->items[i])
-                YK_TRY(check_path(&self, list->items[i]));
+                YK_TRY(visit(context, list->items[i]));
         }
     }
     return YK_OK;
+}
+
+yk_status cli_check_inputs(const cli_run *run)
+{
+    return cli_visit_inputs(run->settings, check_path, &(survey){.run = run});
 }
 
 yk_dataset_options cli_data_options(const cli_settings *settings)
@@ -102,7 +107,7 @@ yk_dataset_options cli_data_options(const cli_settings *settings)
     options.delimiter = settings->delimiter;
     options.format = settings->format;
     options.float32 = settings->float32;
-    options.map_files = true;
+    options.map_files = !yk_job_name(); /* in a batch, a file that shrank would end every job */
     return options;
 }
 
@@ -110,7 +115,7 @@ yk_status cli_open(cli_run *run, cli_list paths, const yk_dataset_options *optio
                    yk_dataset **dataset)
 {
     YK_TRY(yk_dataset_open(run->runtime, paths.items, paths.count, options, dataset));
-    for (int64_t i = 0; i < yk_dataset_file_count(*dataset); i++) {
+    for (int64_t i = 0; options->map_files && i < yk_dataset_file_count(*dataset); i++) {
         const yk_file_info *file = yk_dataset_file(*dataset, i);
         if (file->rows && !file->compression && strcmp(file->value_type, "text") != 0)
             YK_TRY(cli_signals_watch(file->path));

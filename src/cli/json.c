@@ -7,60 +7,66 @@
 
 #include <math.h>
 
-static void put(cli_json *json, const char *key, const char *token)
+static FILE *file_of(const cli_json *json)
+{
+    return json->file ? json->file : stdout;
+}
+
+void cli_json_insert(cli_json *json, const char *key, const char *value)
 {
     if (json->follows)
-        fputs(", ", stdout);
+        fputs(", ", file_of(json));
     if (key)
-        printf("\"%s\": ", key);
-    fputs(token, stdout);
+        fprintf(file_of(json), "\"%s\": ", key);
+    fputs(value, file_of(json));
     json->follows = true;
 }
 
 void cli_json_open(cli_json *json, const char *key, char bracket)
 {
-    put(json, key, (char[]){bracket, '\0'});
+    cli_json_insert(json, key, (char[]){bracket, '\0'});
     json->follows = false;
     json->depth++;
 }
 
 void cli_json_close(cli_json *json, char bracket)
 {
-    printf("%c%s", bracket, --json->depth ? "" : "\n");
+    fprintf(file_of(json), "%c%s", bracket, --json->depth || json->file ? "" : "\n");
     json->follows = true;
 }
 
 void cli_json_text(cli_json *json, const char *key, const char *text)
 {
-    put(json, key, text ? "\"" : "null");
+    cli_json_insert(json, key, text ? "\"" : "null");
     if (!text)
         return;
     while (*text) {
         const char *start = text;
         const uint32_t code = yk_utf8_next(&text);
         if (cli_is_control(code) || yk_utf8_is_stray(code))
-            printf("\\u%04x", cli_is_control(code) ? code : 0xfffd);
+            fprintf(file_of(json), "\\u%04x", cli_is_control(code) ? code : 0xfffd);
         else
-            printf("%s%.*s", code == '"' || code == '\\' ? "\\" : "", (int)(text - start), start);
+            fprintf(file_of(json), "%s%.*s", code == '"' || code == '\\' ? "\\" : "",
+                    (int)(text - start), start);
     }
-    putchar('"');
+    fputc('"', file_of(json));
 }
 
 void cli_json_number(cli_json *json, const char *key, double value)
 {
     char text[YK_NUMBER_BYTES];
     yk_format_double(value, text);
-    put(json, key, isfinite(value) ? text : "null");
+    cli_json_insert(json, key, isfinite(value) ? text : "null");
 }
 
 void cli_json_integer(cli_json *json, const char *key, int64_t value)
 {
     char text[YK_NUMBER_BYTES];
     yk_format_integer(value, text);
-    put(json, key, text);
+    cli_json_insert(json, key, text);
 }
 
 void cli_json_flag(cli_json *json, const char *key, bool value)
 {
-    put(json, key, value ? "true" : "false");
+    cli_json_insert(json, key, value ? "true" : "false");
 }

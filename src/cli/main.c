@@ -1,50 +1,12 @@
 /* The yoke command: finds the subcommand, runs it, and turns its status into an exit code. */
 #include "cli/run.h"
 #include "cli/signals.h"
-#include "cli/suggest.h"
 #include "cli/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
-
-enum {
-    NAME_BYTES = 80
-};
-
-static bool asks_for_help(const char *word)
-{
-    return !strcmp(word, "help") || !strcmp(word, "--help") || !strcmp(word, "-h");
-}
-
-/* Whether the word is the first of some command's two, as "knn" is. */
-static bool is_family(const char *word)
-{
-    for (const cli_command *const *command = cli_commands; *command; command++) {
-        if (!strncmp((*command)->name, word, strlen(word)) && (*command)->name[strlen(word)] == ' ')
-            return true;
-    }
-    return false;
-}
-
-static yk_status find_command(const char *name, const cli_command **found)
-{
-    cli_guess guess = {.typed = name};
-    for (const cli_command *const *command = cli_commands; *command; command++) {
-        if (!strcmp(name, (*command)->name)) {
-            *found = *command;
-            return YK_OK;
-        }
-        cli_guess_offer(&guess, (*command)->name);
-    }
-    cli_guess_offer(&guess, "--help");
-    cli_guess_offer(&guess, "--version");
-    if (name[0] == '-' && !(guess.best && guess.best[0] == '-'))
-        return YK_FAIL(YK_EINVAL, "the command comes before '%s'; see 'yoke --help'", name);
-    return YK_FAIL(YK_EINVAL, "unknown command '%s'; %s", name,
-                   cli_guess_hint(&guess, "see 'yoke --help'"));
-}
 
 static yk_status run_command(const cli_command *command, char **words, size_t count, bool help)
 {
@@ -64,21 +26,16 @@ static yk_status dispatch(char **words, size_t count)
         puts("yoke " YK_VERSION);
         return YK_OK;
     }
-    const bool help = count && asks_for_help(words[0]);
+    const bool help = count && cli_asks_for_help(words[0]);
     words += help;
     count -= help;
-    const size_t used = count && is_family(words[0]) ? 2 : 1;
-    if (count < used || asks_for_help(words[used - 1])) {
-        const bool asked = help || count >= used;
-        cli_print_overview(asked ? stdout : stderr, used == 2 ? words[0] : "");
-        return asked ? YK_OK : YK_FAIL(YK_EINVAL, "give one of these commands");
-    }
-    char name[NAME_BYTES];
-    snprintf(name, sizeof name, "%s%s%s", words[0], used == 2 ? " " : "",
-             used == 2 ? words[1] : "");
-    const cli_command *command;
-    YK_TRY(find_command(name, &command));
-    return run_command(command, words + used, count - used, help);
+    cli_naming naming;
+    YK_TRY(cli_find_command(words, count, &naming));
+    if (naming.command)
+        return run_command(naming.command, words + naming.words, count - naming.words, help);
+    const bool asked = help || count > naming.words;
+    cli_print_overview(asked ? stdout : stderr, naming.name);
+    return asked ? YK_OK : YK_FAIL(YK_EINVAL, "give one of these commands");
 }
 
 /* A file must not be given the descriptor of a closed standard stream, and get its text. */

@@ -3,8 +3,9 @@
 
 #include "base/util.h"
 
-const cli_command *const cli_commands[] = {&cli_kmeans,  &cli_search,  &cli_classify, &cli_regress,
-                                           &cli_predict, &cli_inspect, &cli_devices,  NULL};
+const cli_command *const cli_commands[] = {&cli_kmeans,  &cli_search,  &cli_classify,
+                                           &cli_regress, &cli_predict, &cli_batch,
+                                           &cli_inspect, &cli_devices, NULL};
 
 #define OPTION(spelling, placeholder, type, member, takers)         \
     .name = (spelling), .value = (placeholder), .kind = CLI_##type, \
@@ -36,6 +37,8 @@ const cli_option cli_options[] = {
              "first"},
     {OPTION("--squared", NULL, FLAG, squared, CLI_SEARCH),
      .help = "give squared Euclidean distances"},
+    {OPTION("--jobs", "N", COUNT, jobs, CLI_BATCH),
+     .help = "the most jobs that run at once; by default as many as threads, from 4 to 16"},
 
     {.heading = "Output, as .npy, .csv, or - for standard output"},
     {OPTION("--output", "OUT", TEXT, outputs[CLI_RESULT], CLI_JOBS), .letter = "-o",
@@ -84,21 +87,21 @@ const cli_option cli_options[] = {
     {.heading = "Running"},
     {OPTION("--seed", "N", SEED, seed, CLI_JOBS), .fallback = "0",
      .help = "the only source of randomness"},
-    {OPTION("--devices", "LIST", TEXT, devices, CLI_JOBS | CLI_DEVICES),
+    {OPTION("--devices", "LIST", TEXT, devices, CLI_RUNNERS | CLI_DEVICES),
      .help =
          "where to run, as in cpu,opencl:0,cuda; by default the CPU, and for a long job every GPU"},
     {OPTION("--threads", "N", COUNT, threads, CLI_ALL),
      .help = "CPU threads; by default as many as this process may use"},
     {OPTION("--memory", "SIZE", BYTES, memory, CLI_ALL),
      .help = "the memory budget, as in 512M or 4G; by default a share of what is free"},
-    {OPTION("--device-memory", "SIZE", BYTES, device_memory, CLI_JOBS),
+    {OPTION("--device-memory", "SIZE", BYTES, device_memory, CLI_RUNNERS),
      .help = "the quota on each GPU; by default most of what it has free"},
-    {OPTION("--spill-dir", "DIR", TEXT, spill_dir, CLI_READERS),
+    {OPTION("--spill-dir", "DIR", TEXT, spill_dir, CLI_READERS | CLI_BATCH),
      .help = "where to keep what does not fit in the budget"},
-    {OPTION("--policy", "NAME", TEXT, policy, CLI_JOBS), .help = "how tasks are scheduled"},
-    {OPTION("--trace", "OUT.json", TEXT, outputs[CLI_TRACE], CLI_JOBS),
+    {OPTION("--policy", "NAME", TEXT, policy, CLI_RUNNERS), .help = "how tasks are scheduled"},
+    {OPTION("--trace", "OUT.json", TEXT, outputs[CLI_TRACE], CLI_RUNNERS),
      .help = "every task, for Perfetto or chrome://tracing"},
-    {OPTION("--report", "OUT.html", TEXT, outputs[CLI_REPORT], CLI_JOBS),
+    {OPTION("--report", "OUT.html", TEXT, outputs[CLI_REPORT], CLI_RUNNERS),
      .help = "a page that shows where the time went, and the result"},
     {OPTION("--json", NULL, FLAG, json, CLI_ALL),
      .help = "print one JSON object on standard output, in place of the result"},

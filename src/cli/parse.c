@@ -76,6 +76,8 @@ static yk_status take_option(parser *self, const char *word)
     const char *value;
     YK_TRY(identify(self, word, &option, &value));
     self->given[option - cli_options] = true;
+    if (option->value && (option->commands & CLI_BATCH))
+        self->settings->runtime_option = option->name;
     if (!option->value && value)
         return YK_FAIL(YK_EINVAL, "%s takes no value", option->name);
     if (option->value && !value) {
@@ -157,6 +159,17 @@ yk_status cli_parse(const cli_command *command, char **words, size_t count, cli_
         status = complete(&self);
     free(self.given);
     return status;
+}
+
+const char *cli_output_named(char **words, size_t count)
+{
+    char name[NAME_BYTES];
+    const size_t length = strcspn(words[0], "="), first = offsetof(cli_settings, outputs);
+    snprintf(name, sizeof name, "%.*s", (int)length, words[0]);
+    const cli_option *option = find_option(name, CLI_JOBS);
+    if (!option || option->field < first || option->field >= first + CLI_ROLES * sizeof(char *))
+        return NULL;
+    return words[0][length] ? words[0] + length + 1 : count > 1 ? words[1] : NULL;
 }
 
 void cli_settings_release(cli_settings *settings)

@@ -14,10 +14,12 @@
 static const double silent_seconds = 0.3; /* a job that is shorter shows no bar */
 static const double redraw_seconds = 0.1;
 static const double pause_seconds = 1;
+static const double turn_seconds = 2;
 static const double memory_seconds = 5; /* of the rate, since later rounds are quicker */
 
 enum {
     PART_BYTES = 256,
+    JOB_BYTES = 32,
     WIDEST_BAR = 24,
     NARROWEST_BAR = 6,
     RIGHT_COLUMNS = 46, /* kept for the figures, so that the bar does not jitter with them */
@@ -88,15 +90,32 @@ static void draw(cli_progress *bar, const yk_progress *progress)
     bar->visible = true;
 }
 
+static bool takes_turn(cli_progress *bar, const char *job, double now)
+{
+    if (job != bar->job && now >= bar->turn_ends) {
+        bar->job = job;
+        bar->turn_ends = now + turn_seconds;
+    }
+    return job == bar->job;
+}
+
 void cli_progress_update(cli_progress *bar, const yk_progress *progress)
 {
     if (!bar->enabled)
         return;
     const double now = yk_clock_seconds();
+    if (!takes_turn(bar, yk_job_name(), now))
+        return;
+    char stage[sizeof bar->stage], name[JOB_BYTES];
+    if (bar->job)
+        snprintf(stage, sizeof stage, "[%s] %s", cli_make_safe(bar->job, name, sizeof name),
+                 progress->stage);
+    else
+        snprintf(stage, sizeof stage, "%s", progress->stage);
     const double work =
         (double)yk_max(progress->round - 1, 0) * (double)progress->total + (double)progress->done;
-    if (work < bar->work || strncmp(progress->stage, bar->stage, sizeof bar->stage - 1) != 0) {
-        snprintf(bar->stage, sizeof bar->stage, "%s", progress->stage);
+    if (work < bar->work || strcmp(stage, bar->stage) != 0) {
+        memcpy(bar->stage, stage, sizeof stage);
         bar->sampled_at = now;
         bar->sampled = work;
         bar->recent_work = bar->recent_seconds = 0;

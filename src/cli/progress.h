@@ -8,8 +8,11 @@ typedef struct cli_progress {
     bool enabled, visible;
     double next_draw; /* on the monotonic clock */
 
+    const char *job; /* of several, the one that is shown */
+    double turn_ends;
+
     /* The stage in hand. Work is counted across its rounds. */
-    char stage[32];
+    char stage[64];
     double work;                        /* at the last report */
     double sampled_at, sampled;         /* the time and the work when the rate was last updated */
     double recent_work, recent_seconds; /* sums that fade, whose ratio is the rate */
@@ -18,6 +21,7 @@ typedef struct cli_progress {
 /* Enables the bar if it is wanted and standard error is a terminal that can redraw a line. */
 void cli_progress_start(cli_progress *bar, bool wanted);
 
+/* Jobs that have entered with yk_job_enter() take turns, each under its name. */
 void cli_progress_update(cli_progress *bar, const yk_progress *progress);
 
 /* Makes way for a message. The next update draws the bar again. */

@@ -9,19 +9,36 @@
 #include <limits.h>
 #include <math.h>
 #include <pthread.h>
+#include <stdarg.h>
+
+enum {
+    LINE_BYTES = 8192
+};
 
 /* Messages and progress share standard error, and may come from two threads at once. */
 static pthread_mutex_t screen = PTHREAD_MUTEX_INITIALIZER;
 
+void cli_tell(const cli_run *run, const char *format, ...)
+{
+    char line[LINE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    pthread_mutex_lock(&screen);
+    cli_progress_erase(run->batch ? &run->batch->progress : (cli_progress *)&run->progress);
+    if (yk_job_name())
+        cli_line(stderr, "[%s] %s", yk_job_name(), line);
+    else
+        cli_line(stderr, "%s", line);
+    pthread_mutex_unlock(&screen);
+}
+
 static void on_message(void *context, yk_message_level level, const char *text)
 {
-    cli_run *run = context;
-    if (level == YK_NOTE && run->settings->quiet)
-        return;
-    pthread_mutex_lock(&screen);
-    cli_progress_erase(&run->progress);
-    cli_line(stderr, "yoke: %s: %s", level == YK_NOTE ? "note" : "warning", text);
-    pthread_mutex_unlock(&screen);
+    const cli_run *run = context;
+    if (level != YK_NOTE || !run->settings->quiet)
+        cli_tell(run, "yoke: %s: %s", level == YK_NOTE ? "note" : "warning", text);
 }
 
 static void on_progress(void *context, const yk_progress *progress)
@@ -34,15 +51,13 @@ static void on_progress(void *context, const yk_progress *progress)
 void cli_pause_progress(cli_run *run)
 {
     pthread_mutex_lock(&screen);
-    cli_progress_pause(&run->progress);
+    cli_progress_pause(run->batch ? &run->batch->progress : &run->progress);
     pthread_mutex_unlock(&screen);
 }
 
-static yk_status start(cli_run *run)
+static yk_status make_runtime(cli_run *run)
 {
     const cli_settings *settings = run->settings;
-    if (settings->command->check)
-        YK_TRY(settings->command->check(settings));
     YK_TRY(yk_kernel_check());
     if (settings->threads > INT_MAX)
         return YK_FAIL(YK_EINVAL, "--threads %lld is too many", (long long)settings->threads);
@@ -52,36 +67,57 @@ static yk_status start(cli_run *run)
     options.memory = settings->memory;
     options.spill_dir = settings->spill_dir;
     options.policy = settings->policy;
-    options.devices = settings->command->bit & CLI_JOBS ? settings->devices : "cpu";
+    options.devices = settings->command->bit & CLI_RUNNERS ? settings->devices : "cpu";
     options.device_memory = settings->device_memory;
     options.on_message = on_message;
     options.on_progress = run->progress.enabled ? on_progress : NULL;
     options.on_task = cli_is_observed(settings) ? cli_observe_task : NULL;
     options.context = run;
-    YK_TRY(yk_runtime_create(&options, &run->runtime));
+    return yk_runtime_create(&options, &run->runtime);
+}
+
+static yk_status start(cli_run *run)
+{
+    const cli_settings *settings = run->settings;
+    if (settings->command->check)
+        YK_TRY(settings->command->check(settings));
+    if (!run->batch)
+        YK_TRY(make_runtime(run));
     if (settings->command->bit & CLI_JOBS || cli_is_observed(settings))
         YK_TRY(cli_open_outputs(run));
     return cli_observe_start(run);
 }
 
+static yk_status execute(cli_run *run)
+{
+    run->started = yk_clock_seconds();
+    yk_status status = start(run);
+    if (status == YK_OK)
+        status = run->settings->command->run(run);
+    if (run->json.depth)
+        cli_json_close(&run->json, '}');
+    cli_progress_stop(&run->progress);
+    status = cli_observe_end(run, status);
+    cli_close_outputs(run);
+    yk_dataset_close(run->start);
+    yk_dataset_close(run->queries);
+    yk_dataset_close(run->data);
+    yk_kmeans_model_free(run->start_model);
+    yk_kmeans_model_free(run->model);
+    if (!run->batch)
+        yk_runtime_destroy(run->runtime);
+    return status;
+}
+
 yk_status cli_execute(const cli_settings *settings)
 {
-    cli_run run = {.settings = settings, .started = yk_clock_seconds()};
-    yk_status status = start(&run);
-    if (status == YK_OK)
-        status = settings->command->run(&run);
-    if (run.json.depth)
-        cli_json_close(&run.json, '}');
-    cli_progress_stop(&run.progress);
-    status = cli_observe_end(&run, status);
-    cli_close_outputs(&run);
-    yk_dataset_close(run.start);
-    yk_dataset_close(run.queries);
-    yk_dataset_close(run.data);
-    yk_kmeans_model_free(run.start_model);
-    yk_kmeans_model_free(run.model);
-    yk_runtime_destroy(run.runtime);
-    return status;
+    return execute(&(cli_run){.settings = settings});
+}
+
+yk_status cli_execute_within(cli_run *batch, const cli_settings *settings, FILE *summary)
+{
+    return execute(&(cli_run){
+        .settings = settings, .batch = batch, .runtime = batch->runtime, .json.file = summary});
 }
 
 cli_words cli_elapsed(const cli_run *run)
@@ -131,10 +167,10 @@ static void describe_devices(const cli_run *run)
     }
 }
 
-bool cli_report(cli_run *run)
+bool cli_report_runtime(cli_run *run)
 {
-    describe_devices(run);
-    cli_describe_outputs(run);
+    if (!run->batch)
+        describe_devices(run);
     if (!run->settings->json)
         return false;
     yk_runtime_stats stats = {.size = sizeof stats};
@@ -143,12 +179,24 @@ bool cli_report(cli_run *run)
     cli_json_open(json, NULL, '{');
     cli_json_text(json, "command", run->settings->command->name);
     cli_json_number(json, "seconds", yk_clock_seconds() - run->started);
+    if (run->batch)
+        return true;
     report_devices(run);
     cli_json_integer(json, "threads", yk_runtime_lanes(run->runtime));
     cli_json_text(json, "kernels", yk_kernel_level());
     cli_json_integer(json, "memory", (int64_t)yk_memory_limit(yk_runtime_memory(run->runtime)));
     cli_json_integer(json, "peak_memory", (int64_t)stats.peak_memory);
     cli_json_integer(json, "spilled_bytes", (int64_t)stats.spilled_bytes);
+    return true;
+}
+
+bool cli_report(cli_run *run)
+{
+    const bool wanted = cli_report_runtime(run);
+    cli_describe_outputs(run);
+    if (!wanted)
+        return false;
+    cli_json *json = &run->json;
     cli_json_integer(json, "rows", yk_dataset_rows(run->data));
     cli_json_integer(json, "columns", yk_dataset_columns(run->data));
     cli_json_integer(json, "dropped_rows", dropped_rows(run->data));

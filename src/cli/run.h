@@ -18,6 +18,7 @@ typedef struct cli_output {
 
 typedef struct cli_run {
     const cli_settings *settings;
+    struct cli_run *batch; /* the run whose runtime and screen this one shares, or NULL */
     double started;
     yk_runtime *runtime;
     cli_progress progress;
@@ -37,13 +38,24 @@ typedef struct cli_run {
 /* Runs the command. The outputs of a job are opened and checked before it starts. */
 yk_status cli_execute(const cli_settings *settings);
 
+/* Runs a job in a batch's runtime, on this thread. With `settings->json`, it writes to `summary`.
+ */
+yk_status cli_execute_within(cli_run *batch, const cli_settings *settings, FILE *summary);
+
+/* Prints a line on standard error, from any thread, under the name of that thread's job. */
+void cli_tell(const cli_run *run, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
 /* Prints a line of the summary on standard error. */
-#define CLI_SAY(run, ...) ((run)->settings->quiet ? (void)0 : cli_line(stderr, __VA_ARGS__))
+#define CLI_SAY(run, ...) ((run)->settings->quiet ? (void)0 : cli_tell(run, __VA_ARGS__))
 
 /* cli_progress_pause(), from any thread. */
 void cli_pause_progress(cli_run *run);
 
 cli_words cli_elapsed(const cli_run *run);
+
+/* Says which devices worked. With --json, it opens the object with what the runtime knows, and
+ * gives true. A batch's job leaves those fields to the batch. */
+bool cli_report_runtime(cli_run *run);
 
 /* Ends a job's summary with what was written. With --json, it also opens the object, with the
  * fields that every job has, and gives true. The command may add its own; the run closes it. */

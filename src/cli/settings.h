@@ -47,6 +47,9 @@ typedef struct cli_settings {
     size_t memory, device_memory;
     uint64_t seed;
     bool json, quiet, help;
+    const char *runtime_option; /* one that was given, of those that a batch's jobs share */
+
+    int64_t jobs;
 } cli_settings;
 
 /* One bit for each command. */
@@ -58,17 +61,19 @@ enum {
     CLI_PREDICT = 1 << 4,
     CLI_INSPECT = 1 << 5,
     CLI_DEVICES = 1 << 6,
+    CLI_BATCH = 1 << 8,
     CLI_VOTES = CLI_CLASSIFY | CLI_REGRESS,
     CLI_KNN = CLI_SEARCH | CLI_VOTES,
     CLI_JOBS = CLI_KMEANS | CLI_KNN | CLI_PREDICT,
+    CLI_RUNNERS = CLI_JOBS | CLI_BATCH,
     CLI_READERS = CLI_JOBS | CLI_INSPECT,
-    CLI_ALL = CLI_READERS | CLI_DEVICES
+    CLI_ALL = CLI_READERS | CLI_BATCH | CLI_DEVICES
 };
 
 struct cli_run;
 
 typedef struct cli_command {
-    const char *name; /* one word or two */
+    const char *name; /* one word or more */
     unsigned bit;
     const char *usage;       /* what follows the name */
     const char *operands[2]; /* what it needs at least, in words; with none, it takes none */
@@ -105,16 +110,29 @@ typedef struct cli_option {
     const char *heading;
 } cli_option;
 
-extern const cli_command cli_kmeans, cli_search, cli_classify, cli_regress, cli_predict,
+extern const cli_command cli_kmeans, cli_search, cli_classify, cli_regress, cli_predict, cli_batch,
     cli_inspect, cli_devices;
 
 extern const cli_command *const cli_commands[]; /* ends with NULL */
 extern const cli_option cli_options[];
 extern const size_t cli_option_count;
 
+/* What the first words of a command line name. */
+typedef struct cli_naming {
+    const cli_command *command; /* NULL if they are only the start of some names, as "knn" is */
+    char name[80];
+    size_t words;
+} cli_naming;
+
+yk_status cli_find_command(char **words, size_t count, cli_naming *naming);
+bool cli_asks_for_help(const char *word);
+
 /* Reads the words after the command's name. Release `settings` whether or not it succeeds. */
 yk_status cli_parse(const cli_command *command, char **words, size_t count, cli_settings *settings);
 void cli_settings_release(cli_settings *settings);
+
+/* If these words begin with the option of some job's output, its value; otherwise NULL. */
+const char *cli_output_named(char **words, size_t count);
 
 /* Stores an option's value, which is NULL for a flag, in its field. Not for CLI_PATHS. */
 yk_status cli_set(cli_settings *settings, const cli_option *option, const char *text);

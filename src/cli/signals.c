@@ -7,6 +7,7 @@
 
 #include <limits.h>
 #include <poll.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -27,9 +28,11 @@ typedef struct watched {
     char path[];
 } watched;
 
-/* Written by the main thread, and read by handlers on any. The list lasts as long as the process.
- */
-static _Atomic(const yk_output *) guarded[CLI_ROLES];
+/* Each row of guards is written by one thread, the first by the main one, which also writes the
+ * list. Handlers on any thread read them. The list lasts as long as the process. */
+static _Atomic(const yk_output *) guarded[1 + CLI_SEATS][CLI_ROLES];
+static _Thread_local int own_row;
+static pthread_mutex_t holder = PTHREAD_MUTEX_INITIALIZER; /* `state` is HELD for one at a time */
 static _Atomic(const watched *) inputs;
 static atomic_int state;
 
@@ -43,8 +46,8 @@ static void say(const char *text)
 
 static void clean_up(void)
 {
-    for (int role = 0; role < CLI_ROLES; role++) {
-        const yk_output *output = guarded[role];
+    for (int i = 0; i < (1 + CLI_SEATS) * CLI_ROLES; i++) {
+        const yk_output *output = guarded[i / CLI_ROLES][i % CLI_ROLES];
         if (output && yk_output_temporary(output))
             unlink(yk_output_temporary(output));
     }
@@ -123,13 +126,19 @@ void cli_signals_install(void)
     signal(SIGXFSZ, SIG_IGN);
 }
 
+void cli_signals_take_seat(int seat)
+{
+    own_row = 1 + seat;
+}
+
 void cli_signals_guard(cli_role role, const yk_output *output)
 {
-    guarded[role] = output;
+    guarded[own_row][role] = output;
 }
 
 void cli_signals_hold(void)
 {
+    pthread_mutex_lock(&holder);
     int expected = RUNNING;
     if (!atomic_compare_exchange_strong(&state, &expected, HELD))
         await_end();
@@ -138,8 +147,10 @@ void cli_signals_hold(void)
 void cli_signals_release(void)
 {
     int seen = HELD;
-    if (atomic_compare_exchange_strong(&state, &seen, RUNNING))
+    if (atomic_compare_exchange_strong(&state, &seen, RUNNING)) {
+        pthread_mutex_unlock(&holder);
         return;
+    }
     if (seen == ENDING)
         await_end();
     end_by(seen);

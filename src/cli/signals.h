@@ -10,7 +10,12 @@ enum {
     CLI_EXIT_USAGE = 2 /* or bad input */
 };
 
+#define CLI_SEATS 64 /* jobs that can run at once, beside the main thread */
+
 void cli_signals_install(void);
+
+/* Gives this thread guards of its own. No two running threads share a seat, counted from 0. */
+void cli_signals_take_seat(int seat);
 
 /* Sets the output whose temporary file is removed on a signal. Clear it before closing it. */
 void cli_signals_guard(cli_role role, const yk_output *output);
@@ -19,7 +24,7 @@ void cli_signals_guard(cli_role role, const yk_output *output);
 void cli_signals_hold(void);
 void cli_signals_release(void);
 
-/* Remembers the size of an input that is read while the job runs. */
+/* Remembers the size of an input that may be mapped. For the main thread only. */
 yk_status cli_signals_watch(const char *path);
 
 /* Fails if one of those has shrunk. Within a mapping's last page, that raises no signal. */

@@ -1,0 +1,63 @@
+/* The jobs of a batch: how they are read, what each must wait for, and how they are run. */
+#ifndef YK_CLI_BATCH_H
+#define YK_CLI_BATCH_H
+
+#include "cli/run.h"
+
+typedef enum cli_job_state {
+    CLI_JOB_WAITING,
+    CLI_JOB_RUNNING,
+    CLI_JOB_DONE,
+    CLI_JOB_FAILED,
+    CLI_JOB_SKIPPED /* a job that was to write its input failed */
+} cli_job_state;
+
+/* A file or folder that a job reads or writes, with links followed. */
+typedef struct cli_use {
+    char *path;
+    bool written;
+} cli_use;
+
+/* A job owns all that it points to. */
+typedef struct cli_job {
+    char name[64];
+    char **words;
+    size_t word_count;
+    cli_settings settings;
+
+    cli_use *uses;
+    size_t use_count;
+    bool has_pipe;  /* so it cannot be run a second time */
+    size_t cleared; /* how many of the first jobs are known not to hold it up */
+
+    cli_job_state state;
+    bool alone; /* the budget refused it in company */
+    int attempts;
+    char *error, *summary; /* either may be NULL */
+} cli_job;
+
+typedef struct cli_jobs {
+    cli_job *at;
+    size_t count;
+} cli_jobs;
+
+/* Reads each job's name and words. Release `jobs` whether or not it succeeds. */
+yk_status cli_jobs_read(const char *path, cli_jobs *jobs);
+void cli_jobs_release(cli_jobs *jobs);
+
+/* Finds a job's files. Refuses standard streams, and what an earlier job or the batch writes. */
+yk_status cli_job_claim_files(const cli_jobs *jobs, cli_job *job, const cli_settings *batch);
+
+/* Finds the outputs in words that could not be parsed, so that no job reads a stale one. */
+void cli_job_guess_outputs(cli_job *job);
+
+/* A file that `writer` writes and `reader` reads, or NULL. */
+const char *cli_job_feeds(const cli_job *writer, const cli_job *reader);
+
+/* Ends a job that did not succeed, with this thread's message, and says so. */
+void cli_job_fail(const cli_run *batch, cli_job *job, cli_job_state state);
+
+/* Runs every waiting job to its end. */
+void cli_jobs_run(cli_run *batch, cli_jobs *jobs);
+
+#endif
