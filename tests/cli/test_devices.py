@@ -73,7 +73,7 @@ def test_the_cpus_bytes_under_the_default_policy(yoke, rows, devices, job):
     "line",
     [
         "knn classify x.npy --queries q.npy --target-file y.npy -k 5 --metric cosine -o out/a.csv",
-        "knn regress x.npy --queries q.npy --target-file y.npy -k 5 --metric manhattan -o out/a.npy",
+        "knn regress x.npy --queries q.npy --target-file y.npy -k 5 --metric dot -o out/a.npy",
         "predict model.safetensors x.npy -o out/a.npy --distances out/b.npy",
     ],
 )
