@@ -6,6 +6,10 @@
 /* What building kernels takes from the CPU's cores, for a device that borrows them. */
 #define BORROWED_START_SECONDS 1.0
 
+/* A device that seems this many times slower than one CPU lane has more likely had a wild timing.
+ */
+#define INCREDIBLE 64
+
 bool yk_chooser_admits(const yk_chooser *chooser, const yk_stage *stage, int place)
 {
     if (!yk_stage_is_open_to(chooser->schedule, stage, place))
@@ -47,7 +51,11 @@ static bool wants_probe(const yk_chooser *chooser, int which, int place)
     if (!yk_place_is_measured(head, place) && !borrowed)
         return place != YK_PLACE_CPU;
     const double seconds = yk_line_predict(&costing->line, yk_ticket_work(head, place));
-    return yk_costing_is_stale(costing, seconds + (borrowed ? BORROWED_START_SECONDS : 0));
+    const yk_cost *on_cpu = yk_board_cost(&chooser->desk->board, which, YK_PLACE_CPU);
+    const bool doubtful =
+        isinf(on_cpu->each) || seconds > INCREDIBLE * (on_cpu->fixed + on_cpu->each);
+    return yk_costing_is_stale(costing, seconds + (borrowed ? BORROWED_START_SECONDS : 0),
+                               doubtful);
 }
 
 static yk_pick probe(const yk_chooser *chooser, int place, const yk_flow *only)
@@ -83,7 +91,11 @@ static yk_pick allotted(const yk_chooser *chooser, int place, const yk_flow *onl
 /* A job's graphs are one job to the policy, so it may name another than the lane keeps to. */
 static yk_pick chosen(const yk_chooser *chooser, int place, const yk_flow *only)
 {
-    const yk_desk *desk = chooser->desk;
+    yk_desk *desk = chooser->desk;
+    for (int which = 0; which < desk->board.class_count; which++) {
+        if (!yk_chooser_admits(chooser, desk->heads[which]->stage, place))
+            desk->costs[which * chooser->place_count + place].each = INFINITY;
+    }
     const yk_share share =
         chooser->policy->choose(&desk->board, place, only ? yk_desk_job(desk, only) : YK_ANY_JOB);
     if (share.which < 0)
@@ -149,11 +161,23 @@ static void use_allotment(yk_chooser *chooser, const yk_ticket *lead, int64_t ta
     }
 }
 
+/* A bite's time on the clock depends on what the device's other lanes do, so its cost is learned
+ * from its share of that time. */
+static void count_service(yk_place *place, double now)
+{
+    if (place->site.kind == YK_DEVICE_CPU || now <= place->counted)
+        return;
+    const double share = (now - place->counted) / yk_place_sharers(place);
+    for (int slot = 0; slot < place->site.lanes; slot++)
+        place->slots[slot].served += share;
+    place->counted = now;
+}
+
 int yk_chooser_begin(yk_chooser *chooser, const yk_pick *pick, int64_t tasks, double work,
                      double now)
 {
     const yk_ticket *lead = pick->ticket;
-    const yk_place *place = &chooser->places[lead->place];
+    yk_place *place = &chooser->places[lead->place];
     yk_stage *stage = lead->stage;
     yk_costing *costing = stage->costings[lead->place];
     int slot = 0;
@@ -162,16 +186,33 @@ int yk_chooser_begin(yk_chooser *chooser, const yk_pick *pick, int64_t tasks, do
     use_allotment(chooser, lead, tasks);
     costing->probes += pick->probing;
     stage->state.on_cpu += lead->place == YK_PLACE_CPU;
-    const double transfer = place->link ? place->link->slope * costing->moved * (double)tasks : 0;
-    place->slots[slot] = (yk_slot){
-        .stage = stage,
-        .tasks = tasks,
-        .work = work,
-        .started = now,
-        .predicted = costing->line.samples ? yk_line_predict(&costing->line, work) + transfer : 0,
-        .crowd = stage->state.on_cpu,
-        .probing = pick->probing};
+    const double transfer = lead->home == lead->place
+                                ? 0
+                                : yk_place_transfer(chooser, lead, lead->place) * (double)tasks;
+    const double cost =
+        costing->line.samples ? yk_line_predict(&costing->line, work) + transfer : 0;
+    count_service(place, now);
+    place->slots[slot] = (yk_slot){.stage = stage,
+                                   .tasks = tasks,
+                                   .work = work,
+                                   .started = now,
+                                   .predicted = cost * fmax(costing->stretch, 1),
+                                   .cost = cost,
+                                   .crowd = stage->state.on_cpu,
+                                   .probing = pick->probing};
     return slot;
+}
+
+/* A device may also run its lanes' work in turn, so that a bite has it alone from the end of the
+ * one before. Of the two readings, the one nearer to the model counts. */
+static double service_of(const yk_place *place, const yk_slot *slot, double seconds)
+{
+    if (slot->served <= 0)
+        return seconds;
+    const double shared = fmin(slot->served, seconds);
+    const double in_turn = seconds - fmax(place->last_end - slot->started, 0);
+    const bool fits_better = (in_turn > shared) == (slot->cost * slot->cost > in_turn * shared);
+    return slot->cost > 0 && in_turn > 0 && fits_better ? in_turn : shared;
 }
 
 static void learn(const yk_chooser *chooser, int place, const yk_slot *slot, const yk_usage *usage,
@@ -181,11 +222,14 @@ static void learn(const yk_chooser *chooser, int place, const yk_slot *slot, con
     const int lanes = chooser->places[place].site.lanes;
     for (int other = 0; other < chooser->place_count; other++) {
         if (stage->places & yk_place_bit(other))
-            stage->costings[other]->starved += seconds / lanes;
+            stage->costings[other]->starved +=
+                seconds / lanes / __builtin_popcountll(stage->places);
     }
     yk_costing *costing = stage->costings[place];
+    const double served = service_of(&chooser->places[place], slot, seconds);
+    costing->stretch = seconds / served;
     yk_costing_observe(costing, chooser->places[place].link,
-                       &(yk_timing){slot->tasks, slot->work, seconds, usage->moved});
+                       &(yk_timing){slot->tasks, slot->work, served, usage->moved});
     if (place != YK_PLACE_CPU || !chooser->policy->careful)
         return;
     const double crowd = (slot->crowd + stage->state.on_cpu) / 2.0;
@@ -196,8 +240,10 @@ static void learn(const yk_chooser *chooser, int place, const yk_slot *slot, con
 void yk_chooser_end(yk_chooser *chooser, int place, int slot, const yk_usage *usage, double now)
 {
     yk_slot *own = &chooser->places[place].slots[slot];
+    count_service(&chooser->places[place], now);
     if (usage->succeeded && now > own->started)
         learn(chooser, place, own, usage, now - own->started);
+    chooser->places[place].last_end = now;
     own->stage->costings[place]->probes -= own->probing;
     own->stage->state.on_cpu -= place == YK_PLACE_CPU;
     own->stage = NULL;

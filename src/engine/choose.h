@@ -24,6 +24,8 @@ typedef struct yk_slot {
     double work;
     double started;
     double predicted; /* seconds; 0 if there is no model yet */
+    double cost;      /* the same, with the device to itself */
+    double served;    /* its share of the time since it started, up to the place's `counted` */
     int crowd;
     bool probing;
 } yk_slot;
@@ -34,6 +36,10 @@ typedef struct yk_place {
     bool ready;     /* false while it is opened or prepared, so that nothing waits for it */
     yk_line *link;  /* seconds against bytes; NULL for the CPU */
     yk_slot *slots; /* one per lane */
+
+    /* The chooser's own, which start as 0: */
+    double counted;
+    double last_end;
 } yk_place;
 
 /* A board and all that it points to. */
@@ -125,6 +131,12 @@ bool yk_chooser_admits(const yk_chooser *chooser, const yk_stage *stage, int pla
 
 /* Lays out the board as it is now. */
 void yk_desk_fill(yk_desk *desk, const yk_chooser *chooser, double now);
+
+/* How many of a place's running tasks split its time: a device's lanes share it. At least 1. */
+int yk_place_sharers(const yk_place *place);
+
+/* The seconds that a ticket's input takes to a place that lacks it. */
+double yk_place_transfer(const yk_chooser *chooser, const yk_ticket *head, int place);
 
 /* A flow's job on the desk, or one that no class has. */
 int yk_desk_job(const yk_desk *desk, const yk_flow *flow);

@@ -10,6 +10,20 @@ enum {
 /* For an operator that has never run anywhere. Only its being the same everywhere matters. */
 #define BLIND_GUESS 1e-3
 
+int yk_place_sharers(const yk_place *place)
+{
+    int busy = 0;
+    for (int slot = 0; place->site.kind != YK_DEVICE_CPU && slot < place->site.lanes; slot++)
+        busy += place->slots[slot].stage != NULL;
+    return busy > 0 ? busy : 1;
+}
+
+/* From the cost with a place to itself to that on one of its lanes. */
+static int lane_factor(const yk_place *place)
+{
+    return place->site.kind == YK_DEVICE_CPU ? 1 : place->site.lanes;
+}
+
 static yk_site site_now(const yk_chooser *chooser, int place, double now)
 {
     const yk_place *own = &chooser->places[place];
@@ -18,14 +32,17 @@ static yk_site site_now(const yk_chooser *chooser, int place, double now)
     site.idle = site.lanes;
     site.wait = INFINITY;
     site.busy = 0;
+    const double share = (now - own->counted) / yk_place_sharers(own);
     for (const yk_slot *slot = own->slots; slot < own->slots + site.lanes; slot++) {
         if (!slot->stage)
             continue;
         /* One that is overdue is likely to take as long again as it is late. */
-        const double left = fabs(slot->started + slot->predicted - now);
+        const double served =
+            site.kind == YK_DEVICE_CPU ? now - slot->started : slot->served + share;
+        const double left = fabs(slot->cost - served) * lane_factor(own);
         site.idle--;
         site.busy += left;
-        site.wait = fmin(site.wait, left);
+        site.wait = left < site.wait ? left : site.wait;
     }
     if (site.idle > 0)
         site.wait = 0;
@@ -50,9 +67,10 @@ bool yk_place_is_measured(const yk_ticket *ticket, int place)
     return yk_line_covers(&ticket->stage->costings[place]->line, yk_ticket_work(ticket, place));
 }
 
+/* A CPU at its limit of tasks is only busy, and worth waiting for. */
 static bool is_available(const yk_chooser *chooser, const yk_stage *stage, int place)
 {
-    return chooser->places[place].ready && yk_chooser_admits(chooser, stage, place);
+    return chooser->places[place].ready && yk_stage_is_open_to(chooser->schedule, stage, place);
 }
 
 /* A place with no model is taken to be as fast as the operator says, or as the slowest that has. */
@@ -70,7 +88,7 @@ static double guess(const yk_chooser *chooser, const yk_ticket *head, int place)
 }
 
 /* A source's inputs are not known until it is planned, so it is expected to move what it did. */
-static double transfer_to(const yk_chooser *chooser, const yk_ticket *head, int place)
+double yk_place_transfer(const yk_chooser *chooser, const yk_ticket *head, int place)
 {
     const yk_line *link = chooser->places[place].link;
     if (head->stage->shape.source)
@@ -85,21 +103,23 @@ static yk_cost cost_at(const yk_chooser *chooser, const yk_ticket *head, int pla
     const yk_line *line = &head->stage->costings[place]->line;
     const double work = yk_ticket_work(head, place);
     const bool bites = place != YK_PLACE_CPU && head->stage->shape.bites;
-    yk_cost cost = {.transfer = transfer_to(chooser, head, place),
+    const int factor = lane_factor(&chooser->places[place]);
+    yk_cost cost = {.transfer = yk_place_transfer(chooser, head, place) * factor,
                     .bite = bites && !chooser->policy->learns ? MOST_BITE : 1};
     if (!yk_place_is_measured(head, place)) {
-        cost.each = guess(chooser, head, place);
+        cost.each = guess(chooser, head, place) * factor;
         return cost;
     }
-    cost.fixed = line->fixed;
-    cost.each = line->slope * work;
+    cost.fixed = line->fixed * factor;
+    cost.each = line->slope * work * factor;
     if (bites && chooser->policy->learns)
         cost.bite = (int64_t)fmin(MOST_BITE, YK_LINE_REACH * line->largest / work);
     return cost;
 }
 
-/* While any other place can be counted on, a device without a model gets only its probe. */
-static void fill_costs(const yk_chooser *chooser, const yk_ticket *head, yk_cost *costs)
+/* While any other place can be counted on, a device without a model gets only its probe. Gives the
+ * places that are left. */
+static uint64_t fill_costs(const yk_chooser *chooser, const yk_ticket *head, yk_cost *costs)
 {
     uint64_t open = 0;
     uint64_t trusted = 0;
@@ -115,21 +135,19 @@ static void fill_costs(const yk_chooser *chooser, const yk_ticket *head, yk_cost
     for (int place = 0; place < chooser->place_count; place++)
         costs[place] = usable & yk_place_bit(place) ? cost_at(chooser, head, place)
                                                     : (yk_cost){.each = INFINITY, .bite = 1};
+    return usable;
 }
 
 /* A queue is expected to get as many tickets per split as it has so far. */
 static double coming_to(const yk_queue *queue, const yk_stage *stage)
 {
-    int64_t begun = 0;
-    int64_t left = 0;
-    for (const yk_stage *source = stage->flow->stages; source; source = source->next) {
-        if (!source->shape.source)
-            continue;
-        begun += source->state.pushed - source->shape.queues[0].waiting.length;
-        left += yk_stage_unstarted(source, 0);
-    }
-    return stage->shape.source ? 0
-                               : (double)queue->pushed * (double)left / (double)yk_max(begun, 1);
+    int64_t splits = 0;
+    for (const yk_stage *source = stage->flow->stages; source; source = source->next)
+        splits = yk_max(splits, source->state.splits);
+    const int64_t reach = yk_max(stage->state.reach, 1);
+    return stage->shape.source || reach >= splits
+               ? 0
+               : (double)queue->pushed * (double)(splits - reach) / (double)reach;
 }
 
 /* With no space left, it takes the place of the newest class if it is older. */
@@ -143,10 +161,16 @@ static int seat_for(yk_desk *desk, const yk_ticket *head)
     return head->arrival < desk->heads[newest]->arrival ? newest : -1;
 }
 
-static void describe_class(yk_desk *desk, const yk_chooser *chooser, int which)
+static double mean_work(const yk_queue *queue, int kind)
 {
-    const yk_ticket *head = desk->heads[which];
+    return queue->work[kind] / (double)queue->pushed;
+}
+
+static void describe_class(yk_desk *desk, const yk_chooser *chooser, int which,
+                           const yk_ticket *head)
+{
     yk_stage *stage = head->stage;
+    const yk_queue *queue = &stage->shape.queues[head->queue];
     const int job = yk_desk_job(desk, stage->flow);
     if (job == desk->board.job_count) {
         desk->jobs[desk->board.job_count++] = job_of(stage->flow);
@@ -160,18 +184,53 @@ static void describe_class(yk_desk *desk, const yk_chooser *chooser, int which)
         homes[home_count++] = head->home;
     const int64_t ready = yk_stage_unstarted(stage, head->queue);
     yk_cost *costs = &desk->costs[which * chooser->place_count];
-    fill_costs(chooser, head, costs);
+    const uint64_t usable = fill_costs(chooser, head, costs);
     desk->origins[which].stage = stage;
     desk->origins[which].queue = head->queue;
     desk->classes[which] = (yk_class){.job = job,
                                       .arrival = head->arrival,
                                       .ready = ready,
                                       .total = yk_max(stage->state.splits, ready),
-                                      .coming = coming_to(&stage->shape.queues[head->queue], stage),
+                                      .coming = coming_to(queue, stage),
+                                      .typical = mean_work(queue, 0) / head->work[0],
+                                      .awaited = stage->places & ~usable,
                                       .bytes = head->bytes,
                                       .costs = costs,
                                       .homes = homes,
                                       .home_count = home_count};
+}
+
+static bool is_seated(const yk_desk *desk, const yk_stage *stage, int queue)
+{
+    for (int which = 0; which < desk->board.class_count; which++) {
+        if (desk->origins[which].stage == stage &&
+            (stage->shape.stateful || desk->origins[which].queue == queue))
+            return true;
+    }
+    return false;
+}
+
+/* Queues that are paused, or empty for now, as far as there is space. */
+static void describe_later(yk_desk *desk, const yk_chooser *chooser, yk_stage *stage)
+{
+    yk_board *board = &desk->board;
+    for (int at = 0; !stage->state.closed && at < stage->shape.queue_count; at++) {
+        const yk_queue *queue = &stage->shape.queues[at];
+        const int which = board->class_count + board->later_count;
+        if (queue->pushed == 0 || which == YK_DESK_CLASSES || is_seated(desk, stage, at))
+            continue;
+        describe_class(desk, chooser, which,
+                       &(yk_ticket){.stage = stage,
+                                    .queue = at,
+                                    .bytes = queue->bytes,
+                                    .work = {mean_work(queue, 0), mean_work(queue, 1)},
+                                    .home = queue->home,
+                                    .on_host = queue->home == YK_PLACE_CPU});
+        yk_class *later = &desk->classes[which];
+        later->coming += (double)(stage->shape.stateful ? queue->waiting.length : later->ready);
+        later->ready = 0;
+        board->later_count += later->coming > 0;
+    }
 }
 
 void yk_desk_fill(yk_desk *desk, const yk_chooser *chooser, double now)
@@ -190,7 +249,12 @@ void yk_desk_fill(yk_desk *desk, const yk_chooser *chooser, double now)
             desk->heads[which] = head;
     }
     for (int which = 0; which < desk->board.class_count; which++)
-        describe_class(desk, chooser, which);
+        describe_class(desk, chooser, which, desk->heads[which]);
+    for (const yk_flow *flow = schedule->flows; flow && chooser->policy->careful;
+         flow = flow->next) {
+        for (yk_stage *stage = flow->stages; stage; stage = stage->next)
+            describe_later(desk, chooser, stage);
+    }
     for (const yk_flow *flow = schedule->flows; flow; flow = flow->next) {
         const int job = yk_desk_job(desk, flow);
         if (job < desk->board.job_count)

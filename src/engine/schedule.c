@@ -14,7 +14,8 @@
 enum {
     TICKET_BYTES = 512,  /* a queued ticket's own weight, which bounds a queue of empty blocks */
     WINDOW_PER_LANE = 4, /* how far a stage may run ahead of a ticket that others wait for */
-    HEADROOM_SHARE = 8
+    HEADROOM_SHARE = 8,
+    HOME_STRIDE = 5 /* shares no factor with YK_SORTED_QUEUES */
 };
 
 static void append(yk_ticket_list *list, yk_ticket *ticket)
@@ -74,7 +75,7 @@ void yk_schedule_open(yk_schedule *schedule, yk_flow *flow)
         stage->state = (yk_stage_state){.splits = stage->shape.source ? stage->shape.splits : 0,
                                         .looping = stage->shape.loop != NULL};
         for (int i = 0; i < stage->shape.queue_count; i++)
-            stage->shape.queues[i].pushed = 0;
+            stage->shape.queues[i] = (yk_queue){0};
         flow->open_stages++;
     }
     for (const yk_stage *stage = flow->stages; stage; stage = stage->next)
@@ -206,7 +207,7 @@ static bool keeps_order(const yk_stage *stage)
 }
 
 /* Tickets share a queue if their work is within a factor of four, or if the operator expects a
- * device to gain about as much on them. */
+ * device to gain about as much on them; and if their inputs are in the same place. */
 static int queue_for(const yk_ticket *ticket)
 {
     const yk_stage_shape *shape = &ticket->stage->shape;
@@ -215,7 +216,8 @@ static int queue_for(const yk_ticket *ticket)
     if (keeps_order(ticket->stage))
         return 0;
     const int rank =
-        shape->estimates ? ilogb(ticket->work[0] / ticket->work[1]) : ilogb(ticket->work[0]) / 2;
+        ticket->home * HOME_STRIDE +
+        (shape->estimates ? ilogb(ticket->work[0] / ticket->work[1]) : ilogb(ticket->work[0]) / 2);
     return (rank % shape->queue_count + shape->queue_count) % shape->queue_count;
 }
 
@@ -240,7 +242,14 @@ void yk_schedule_push(yk_schedule *schedule, yk_ticket *ticket)
     } else if (stage->shape.source) {
         ticket->origin = ticket->number;
     }
-    stage->shape.queues[ticket->queue].pushed++;
+    if (ticket->origin >= stage->state.reach)
+        stage->state.reach = ticket->origin + 1;
+    yk_queue *queue = &stage->shape.queues[ticket->queue];
+    queue->pushed++;
+    queue->work[0] += ticket->work[0];
+    queue->work[1] += ticket->work[1];
+    queue->bytes = ticket->bytes;
+    queue->home = ticket->home;
     enqueue(schedule, ticket);
 }
 

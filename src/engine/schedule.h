@@ -66,7 +66,10 @@ typedef struct yk_ticket_list {
 typedef struct yk_queue {
     yk_ticket_list waiting;
     int64_t pushed; /* in this round */
-    bool busy;      /* a stateful copy is running a ticket */
+    double work[2]; /* the sums of those tickets' */
+    size_t bytes;   /* this and the next are the last one's */
+    int home;
+    bool busy; /* a stateful copy is running a ticket */
 } yk_queue;
 
 /* A route, seen from its producer. */
@@ -99,6 +102,7 @@ typedef struct yk_stage_state {
     int64_t retired;
     int64_t delivered;
     int64_t waiting;    /* in its queues */
+    int64_t reach;      /* its tickets so far stem from this many first splits */
     int on_cpu;         /* timed tickets that are running there */
     int open_producers; /* routes, other than those that feed back */
     int open_entries;   /* of those, the ones from outside its loop */

@@ -4,8 +4,8 @@
 #include <math.h>
 
 enum {
-    PATIENCE = 50,      /* probes take at most a fiftieth of the time */
-    SHORT_PATIENCE = 10 /* once, since a lone timing may be wild */
+    PATIENCE = 50,     /* probes take at most a fiftieth of the time */
+    SHORT_PATIENCE = 5 /* once, for a lone timing that looks wild */
 };
 
 /* The link gets the rest of a timing that it surely dominates, or that it alone would overrun. */
@@ -28,7 +28,8 @@ void yk_costing_observe(yk_costing *costing, yk_line *link, const yk_timing *tim
     costing->starved = 0;
 }
 
-bool yk_costing_is_stale(const yk_costing *costing, double price)
+bool yk_costing_is_stale(const yk_costing *costing, double price, bool doubtful)
 {
-    return costing->starved > price * (costing->line.samples == 1 ? SHORT_PATIENCE : PATIENCE);
+    return costing->starved >
+           price * (doubtful && costing->line.samples == 1 ? SHORT_PATIENCE : PATIENCE);
 }

@@ -7,12 +7,13 @@
 
 /* Starts zeroed. Only the first two fields are worth keeping between runs. */
 typedef struct yk_costing {
-    yk_line line;   /* without transfers */
+    yk_line line;   /* without transfers, and with the device to itself */
     double starved; /* seconds for which others have run the operator since its last timing */
 
-    bool unmixed; /* it has had a timing with hardly any transfers in it */
-    double moved; /* bytes per task that crossed the link, the last time */
-    int probes;   /* under way */
+    bool unmixed;   /* it has had a timing with hardly any transfers in it */
+    double moved;   /* bytes per task that crossed the link, the last time */
+    double stretch; /* the last timing's time on the clock over its share of the device; or 0 */
+    int probes;     /* under way */
     yk_throttle throttle;
 } yk_costing;
 
@@ -28,7 +29,7 @@ typedef struct yk_timing {
 void yk_costing_observe(yk_costing *costing, yk_line *link, const yk_timing *timing);
 
 /* Whether it has been passed over for so long that timing it again, at this price in seconds, is
- * cheap beside what a wrong model may be costing. */
-bool yk_costing_is_stale(const yk_costing *costing, double price);
+ * cheap beside what a wrong model may be costing. A `doubtful` model is tried again sooner. */
+bool yk_costing_is_stale(const yk_costing *costing, double price, bool doubtful);
 
 #endif

@@ -20,7 +20,8 @@ typedef struct yk_site {
     int borrowed;
 } yk_site;
 
-/* What a class's tasks take on one lane of a type of site. */
+/* What a class's tasks take on one lane of a type of site, while its other lanes are busy too. A
+ * device's lanes share it, so a lone task there is quicker. */
 typedef struct yk_cost {
     double fixed;    /* per task, or per bite */
     double each;     /* infinite if they cannot go there now */
@@ -35,6 +36,8 @@ typedef struct yk_class {
     int64_t ready;
     int64_t total;        /* of a source's round; otherwise `ready` */
     double coming;        /* how many more are expected in this round */
+    double typical;       /* their mean cost over the oldest's, which `costs` gives; 0 if alike */
+    bool awaited;         /* by a site that cannot take them yet, as it is starting or untimed */
     size_t bytes;         /* of a task's input, where known */
     const yk_cost *costs; /* by type */
     const int *homes;     /* the sites that have its input */
@@ -47,6 +50,7 @@ typedef struct yk_board {
     int type_count;
     const yk_class *classes;
     int class_count;
+    int later_count;        /* of classes after those, none of whose tasks is ready yet */
     const int64_t *running; /* tasks, by job */
     int job_count;
 } yk_board;
@@ -59,6 +63,11 @@ static inline const yk_cost *yk_board_cost(const yk_board *board, int which, int
 static inline bool yk_board_allows(const yk_board *board, int which, int site)
 {
     return isfinite(yk_board_cost(board, which, site)->each);
+}
+
+static inline double yk_class_typical(const yk_class *tasks)
+{
+    return tasks->typical > 0 ? tasks->typical : 1;
 }
 
 bool yk_class_is_at_home(const yk_class *tasks, int site);

@@ -35,13 +35,14 @@ static void a_wild_first_timing_is_undone_by_the_second(void **state)
 {
     yk_costing costing = {0};
     yk_costing_observe(&costing, NULL, &(yk_timing){1, 100, 0.1, 0});
-    costing.starved = 0.9;
-    assert_false(yk_costing_is_stale(&costing, 0.1));
-    costing.starved = 1.1;
-    assert_true(yk_costing_is_stale(&costing, 0.1));
+    costing.starved = 0.4;
+    assert_false(yk_costing_is_stale(&costing, 0.1, true));
+    costing.starved = 0.6;
+    assert_false(yk_costing_is_stale(&costing, 0.1, false));
+    assert_true(yk_costing_is_stale(&costing, 0.1, true));
     yk_costing_observe(&costing, NULL, &(yk_timing){1, 100, 190e-6, 0});
     assert_near(yk_line_predict(&costing.line, 100), 190e-6, 0.01);
-    assert_false(yk_costing_is_stale(&costing, 190e-6));
+    assert_false(yk_costing_is_stale(&costing, 190e-6, true));
 }
 
 static void a_line_follows_a_lasting_change_and_ignores_nonsense(void **state)
