@@ -58,7 +58,7 @@ static yk_status publish(cli_run *run, const char *failure)
     const cli_settings *settings = run->settings;
     cli_story story = {.command = settings->command->name,
                        .subject = settings->operands.count ? settings->operands.items[0] : NULL,
-                       .policy = settings->policy,
+                       .policy = run->simulated ? run->simulated_policy : settings->policy,
                        .failure = failure,
                        .simulated = run->simulated};
     if (run->data)

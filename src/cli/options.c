@@ -3,9 +3,9 @@
 
 #include "base/util.h"
 
-const cli_command *const cli_commands[] = {&cli_kmeans,  &cli_search,  &cli_classify,
-                                           &cli_regress, &cli_predict, &cli_batch,
-                                           &cli_inspect, &cli_devices, NULL};
+const cli_command *const cli_commands[] = {&cli_kmeans,  &cli_search, &cli_classify, &cli_regress,
+                                           &cli_predict, &cli_batch,  &cli_simulate, &cli_inspect,
+                                           &cli_devices, NULL};
 
 #define OPTION(spelling, placeholder, type, member, takers)         \
     .name = (spelling), .value = (placeholder), .kind = CLI_##type, \
@@ -90,6 +90,10 @@ const cli_option cli_options[] = {
     {OPTION("--devices", "LIST", TEXT, devices, CLI_RUNNERS | CLI_DEVICES),
      .help =
          "where to run, as in cpu,opencl:0,cuda; by default the CPU, and for a long job every GPU"},
+    {OPTION("--seed", "N", TEXT, scenario_seed, CLI_SIMULATE),
+     .help = "in place of the scenario's"},
+    {OPTION("--devices", "LIST", TEXT, devices, CLI_SIMULATE),
+     .help = "use only these of the scenario's types, as in cpu,gpu"},
     {OPTION("--threads", "N", COUNT, threads, CLI_ALL),
      .help = "CPU threads; by default as many as this process may use"},
     {OPTION("--memory", "SIZE", BYTES, memory, CLI_ALL),
@@ -98,16 +102,18 @@ const cli_option cli_options[] = {
      .help = "the quota on each GPU; by default most of what it has free"},
     {OPTION("--spill-dir", "DIR", TEXT, spill_dir, CLI_READERS | CLI_BATCH),
      .help = "where to keep what does not fit in the budget"},
-    {OPTION("--policy", "NAME", TEXT, policy, CLI_RUNNERS), .help = "how tasks are scheduled"},
-    {OPTION("--trace", "OUT.json", TEXT, outputs[CLI_TRACE], CLI_RUNNERS),
+    {OPTION("--policy", "NAME", TEXT, policy, CLI_RUNNERS | CLI_SIMULATE),
+     .help = "how tasks are scheduled"},
+    {OPTION("--trace", "OUT.json", TEXT, outputs[CLI_TRACE], CLI_RUNNERS | CLI_SIMULATE),
      .help = "every task, for Perfetto or chrome://tracing"},
-    {OPTION("--report", "OUT.html", TEXT, outputs[CLI_REPORT], CLI_RUNNERS),
+    {OPTION("--report", "OUT.html", TEXT, outputs[CLI_REPORT], CLI_RUNNERS | CLI_SIMULATE),
      .help = "a page that shows where the time went, and the result"},
-    {OPTION("--json", NULL, FLAG, json, CLI_ALL),
+    {OPTION("--json", NULL, FLAG, json, CLI_ALL | CLI_SIMULATE),
      .help = "print one JSON object on standard output, in place of the result"},
     {OPTION("--quiet", NULL, FLAG, quiet, CLI_ALL), .letter = "-q",
      .help = "no progress, notes or summary; only warnings and errors"},
-    {OPTION("--help", NULL, FLAG, help, CLI_ALL), .letter = "-h", .help = "show this help"},
+    {OPTION("--help", NULL, FLAG, help, CLI_ALL | CLI_SIMULATE), .letter = "-h",
+     .help = "show this help"},
 };
 
 const size_t cli_option_count = YK_COUNT(cli_options);

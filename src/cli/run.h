@@ -29,6 +29,7 @@ typedef struct cli_run {
 
     cli_recorder *recorder; /* NULL without --trace and --report */
     bool simulated;         /* the recorder's events are not the runtime's */
+    const char *simulated_policy;
 
     /* Any may be NULL. */
     yk_dataset *data, *queries, *start; /* `start` holds the centres of --init */

@@ -50,6 +50,7 @@ typedef struct cli_settings {
     const char *runtime_option; /* one that was given, of those that a batch's jobs share */
 
     int64_t jobs;
+    const char *scenario_seed;
 } cli_settings;
 
 /* One bit for each command. */
@@ -61,6 +62,7 @@ enum {
     CLI_PREDICT = 1 << 4,
     CLI_INSPECT = 1 << 5,
     CLI_DEVICES = 1 << 6,
+    CLI_SIMULATE = 1 << 7,
     CLI_BATCH = 1 << 8,
     CLI_VOTES = CLI_CLASSIFY | CLI_REGRESS,
     CLI_KNN = CLI_SEARCH | CLI_VOTES,
@@ -111,7 +113,7 @@ typedef struct cli_option {
 } cli_option;
 
 extern const cli_command cli_kmeans, cli_search, cli_classify, cli_regress, cli_predict, cli_batch,
-    cli_inspect, cli_devices;
+    cli_inspect, cli_devices, cli_simulate;
 
 extern const cli_command *const cli_commands[]; /* ends with NULL */
 extern const cli_option cli_options[];
