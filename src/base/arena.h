@@ -21,6 +21,13 @@ static inline void *yk_arena_take(yk_arena *arena, int64_t count, size_t size)
     return array;
 }
 
+/* Gives an arena that has been sized its memory, from yk_calloc(), and starts it again. */
+static inline bool yk_arena_allocate(yk_arena *arena)
+{
+    *arena = (yk_arena){.memory = yk_calloc(1, arena->used)};
+    return arena->memory != NULL;
+}
+
 /* Points `array` at the arena's next `count` elements. */
 #define YK_TAKE(arena, array, count) ((array) = yk_arena_take(arena, count, sizeof *(array)))
 

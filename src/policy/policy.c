@@ -6,7 +6,9 @@
 #include <string.h>
 
 /* The first is the default. */
-static const yk_policy *const policies[] = {&yk_policy_auto, &yk_policy_fcfs, &yk_policy_dwrr};
+static const yk_policy *const policies[] = {
+    &yk_policy_auto,          &yk_policy_fcfs,      &yk_policy_dwrr,   &yk_policy_flow,
+    &yk_policy_flow_locality, &yk_policy_flow_fair, &yk_policy_genetic};
 
 yk_status yk_policy_find(const char *name, const yk_policy **policy)
 {

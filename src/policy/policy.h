@@ -36,7 +36,8 @@ typedef struct yk_policy {
     int (*assign)(const yk_board *board, uint64_t seed, yk_share *shares, int most);
 } yk_policy;
 
-extern const yk_policy yk_policy_auto, yk_policy_dwrr, yk_policy_fcfs;
+extern const yk_policy yk_policy_auto, yk_policy_dwrr, yk_policy_fcfs, yk_policy_flow,
+    yk_policy_flow_fair, yk_policy_flow_locality, yk_policy_genetic;
 
 /* NULL names the default. */
 yk_status yk_policy_find(const char *name, const yk_policy **policy);
