@@ -19,7 +19,7 @@ if(YOKE_WERROR)
   add_compile_options(-Werror)
 endif()
 if(YOKE_SANITIZE)
-  add_compile_options(-fsanitize=${YOKE_SANITIZE} -fno-sanitize-recover=all -g)
+  add_compile_options(-fsanitize=${YOKE_SANITIZE} -fno-sanitize-recover=all -g1)
   add_link_options(-fsanitize=${YOKE_SANITIZE})
 endif()
 

@@ -19,10 +19,13 @@ for entry in json.load(sys.stdin):
         grep -E '^(bench|src|tests)/' | sort -u
 }
 
-# tidy FOLDER checks the files named on standard input with the flags they have in that build.
+# tidy FOLDER checks the files named on standard input with the flags they have in that build. The
+# analyzer gives up on a function after fewer paths than by default, which saves it two thirds of its
+# time.
 tidy() {
     xargs -r -n 4 -P "$CMAKE_BUILD_PARALLEL_LEVEL" clang-tidy -p "$1" --quiet \
-        --extra-arg=-Wno-unknown-warning-option --extra-arg=-fno-caret-diagnostics
+        --extra-arg=-Wno-unknown-warning-option --extra-arg=-fno-caret-diagnostics \
+        --extra-arg={-Xclang,-analyzer-config,-Xclang,max-nodes=30000}
 }
 
 install_packages "${build_packages[@]}" libcmocka-dev clang-format clang-tidy shellcheck \

@@ -14,7 +14,7 @@ build "$YOKE_BUILD" all test_programs
 say "C tests"
 run_c_tests "$YOKE_BUILD"
 say "Python tests"
-"${pytest[@]}" tests --ignore tests/aarch64
+"${pytest[@]}" -n "$CMAKE_BUILD_PARALLEL_LEVEL" tests --ignore tests/aarch64
 
 [[ $(uname -m) == x86_64 ]] || exit 0
 if configure_aarch64; then
