@@ -40,9 +40,11 @@ target_link_libraries(yoke_shared PRIVATE yoke_objects)
 target_include_directories(yoke_shared INTERFACE include)
 set_target_properties(yoke_static yoke_shared PROPERTIES OUTPUT_NAME yoke)
 
-file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c src/cli/report/*.c)
+include(cmake/report.cmake)
+file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
+list(FILTER command_sources EXCLUDE REGEX "/text\\.c$")
 add_executable(yoke ${command_sources})
-target_link_libraries(yoke PRIVATE yoke_static)
+target_link_libraries(yoke PRIVATE yoke_report)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$")
   add_executable(limits bench/limits.c)

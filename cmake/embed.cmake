@@ -1,4 +1,20 @@
-# Run as a script: writes the kernel source INPUT to OUTPUT, as the C string NAME.
+# Run as a script: writes the text file INPUT to OUTPUT, as the C string NAME. With HASH, it adds
+# NAME_sha256, in base 64.
 file(READ ${INPUT} bytes HEX)
 string(REGEX REPLACE "(..)" "'\\\\x\\1'," bytes ${bytes})
 file(WRITE ${OUTPUT} "const char ${NAME}[] = {${bytes} 0};\n")
+
+if(HASH)
+  set(digits ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/)
+  file(SHA256 ${INPUT} hex)
+  string(REGEX MATCHALL "..." triples ${hex}00)
+  foreach(triple ${triples})
+    foreach(part ">> 6" "& 63")
+      math(EXPR index "0x${triple} ${part}")
+      string(SUBSTRING ${digits} ${index} 1 digit)
+      string(APPEND base64 "${digit}")
+    endforeach()
+  endforeach()
+  string(SUBSTRING ${base64} 0 43 base64)
+  file(APPEND ${OUTPUT} "const char ${NAME}_sha256[] = \"${base64}=\";\n")
+endif()

@@ -5,6 +5,7 @@ source scripts/aarch64.sh
 source scripts/devices.sh
 
 install_packages "${build_packages[@]}" libcmocka-dev g++ python3 python3-venv zstd || true
+install_packages chromium || true
 prepare_devices
 python_environment test tests/requirements.txt
 pytest=("$YOKE_BUILD/venv-test/bin/python" -m pytest -q -rs)

@@ -31,6 +31,9 @@ static void report(cli_run *run)
             model->converged ? "" : " (--max-iter allows more)");
     CLI_SAY(run, "  clusters hold %s to %s", cli_number(smallest).text,
             cli_count(largest, "row").text);
+    cli_findings_state_clusters(run->findings, model->k, model->inertia);
+    cli_findings_state(run->findings, model->converged ? "Converged after" : "Stopped at", "%s",
+                       cli_count(model->iterations, "iteration").text);
     if (!cli_report(run))
         return;
     cli_json_integer(&run->json, "k", model->k);
@@ -51,6 +54,8 @@ static yk_status cluster(cli_run *run)
     options.sample = settings->sample;
     options.spherical = settings->spherical;
     options.seed = settings->seed;
+    options.on_round = cli_findings_add_round;
+    options.context = run->findings;
 
     const yk_dataset_options reading = cli_data_options(settings);
     YK_TRY(cli_open(run, settings->operands, &reading, &run->data));
@@ -62,6 +67,8 @@ static yk_status cluster(cli_run *run)
 
     cli_results results;
     yk_match_sink labels;
+    YK_TRY(
+        cli_findings_expect_clusters(run->findings, yk_min(options.k, yk_dataset_rows(run->data))));
     YK_TRY(cli_begin_labels(run, &results, &labels));
     YK_TRY(yk_kmeans_fit(run->runtime, run->data, &options, &labels, &run->model));
     if (run->outputs[CLI_CENTERS].file)

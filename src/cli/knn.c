@@ -130,6 +130,11 @@ static yk_status prepare(cli_run *run, yk_knn_options *options)
 
 static bool report(cli_run *run)
 {
+    cli_findings_state(run->findings, "Searched", "%s",
+                       cli_count(yk_dataset_rows(run->data), "row").text);
+    cli_findings_state(run->findings, "Neighbours", "%s", cli_number(run->settings->k).text);
+    cli_findings_state(run->findings, "Metric", "%s%s", run->settings->squared ? "squared " : "",
+                       run->settings->metric);
     if (!cli_report(run))
         return false;
     cli_json_integer(&run->json, "k", run->settings->k);
@@ -143,6 +148,8 @@ static yk_status search(cli_run *run)
     cli_results results;
     yk_match_sink neighbors;
     YK_TRY(prepare(run, &options));
+    if (run->findings)
+        run->findings->scores = options.metric == YK_DOT;
     YK_TRY(cli_begin_neighbors(run, &results, &neighbors));
     YK_TRY(yk_knn_search(run->runtime, run->data, run->queries, &options, &neighbors));
     YK_TRY(cli_end_results(&results));
@@ -168,6 +175,10 @@ static void report_score(cli_run *run, bool classes, const yk_score *score)
         CLI_SAY(run, "  RMSE %.6g; no R2, since the true values are all the same", score->rmse);
     else if (score->rows)
         CLI_SAY(run, "  RMSE %.6g, R2 %.4f", score->rmse, score->r2);
+    if (score->rows && classes)
+        cli_findings_state(run->findings, "Accuracy", "%.2f%%", 100 * accuracy);
+    else if (score->rows)
+        cli_findings_state(run->findings, "RMSE", "%.6g", score->rmse);
     if (!report(run) || !score->rows)
         return;
     cli_json_integer(&run->json, "scored", score->rows);

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/util.h"
 #include "cli/outputs.h"
+#include "policy/policy.h"
 
 #include <sys/resource.h>
 
@@ -27,8 +28,10 @@ yk_status cli_observe_start(cli_run *run)
 {
     if (!cli_is_observed(run->settings))
         return YK_OK;
-    return cli_recorder_open(run->outputs[CLI_TRACE].file, run->outputs[CLI_REPORT].file,
-                             &run->recorder);
+    yk_output *page = run->outputs[CLI_REPORT].file;
+    YK_TRY(cli_recorder_open(run->outputs[CLI_TRACE].file, page, &run->recorder));
+    run->findings = page ? yk_calloc(1, sizeof *run->findings) : NULL;
+    return page && !run->findings ? YK_ENOMEM : YK_OK;
 }
 
 static void describe_runtime(const cli_run *run, cli_story *story)
@@ -59,6 +62,7 @@ static yk_status publish(cli_run *run, const char *failure)
     cli_story story = {.command = settings->command->name,
                        .subject = settings->operands.count ? settings->operands.items[0] : NULL,
                        .policy = run->simulated ? run->simulated_policy : settings->policy,
+                       .findings = run->findings,
                        .failure = failure,
                        .simulated = run->simulated};
     if (run->data)
@@ -80,7 +84,9 @@ yk_status cli_observe_end(cli_run *run, yk_status status)
     else if (!cli_recorder_is_empty(run->recorder))
         written = publish(run, cause.text[0] ? cause.text : yk_status_text(status));
     cli_recorder_close(run->recorder);
+    cli_findings_free(run->findings);
     run->recorder = NULL;
+    run->findings = NULL;
     if (status == YK_OK)
         return written;
     if (written != YK_OK)

@@ -26,6 +26,7 @@ static yk_status predict(cli_run *run)
     cli_results results;
     yk_match_sink labels;
     double inertia;
+    YK_TRY(cli_findings_expect_clusters(run->findings, model->k));
     YK_TRY(cli_begin_labels(run, &results, &labels));
     YK_TRY(yk_kmeans_predict(run->runtime, model, run->data, &labels, &inertia));
     YK_TRY(cli_end_results(&results));
@@ -33,6 +34,7 @@ static yk_status predict(cli_run *run)
     CLI_SAY(run, "Assigned %s to %s in %s", cli_count(yk_dataset_rows(run->data), "row").text,
             cli_count(model->k, "cluster").text, cli_elapsed(run).text);
     CLI_SAY(run, "  inertia %.7g", inertia);
+    cli_findings_state_clusters(run->findings, model->k, inertia);
     if (cli_report(run)) {
         cli_json_integer(&run->json, "k", model->k);
         cli_json_number(&run->json, "inertia", inertia);

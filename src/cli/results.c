@@ -125,6 +125,7 @@ static yk_status write_matches(void *context, const yk_matches *matches)
     const int64_t total = matches->rows * matches->k;
     const void *const values[] = {
         [CLI_RESULT] = matches->indices, [CLI_DISTANCES] = matches->distances};
+    cli_findings_add_matches(self->run->findings, matches);
     hurry_first_rows(self, matches->first_row);
     for (cli_role role = CLI_RESULT; role <= CLI_DISTANCES; role++) {
         if (self->arrays[role].output && !self->any_dropped) /* the job's arrays are the file's */
@@ -163,6 +164,7 @@ static void put_prediction(cli_results *self, int64_t subject, const char *label
 static yk_status write_predictions(void *context, const yk_predictions *predictions)
 {
     cli_results *self = context;
+    cli_findings_add_predictions(self->run->findings, predictions);
     if (!self->run->outputs[CLI_RESULT].file)
         return YK_OK;
     hurry_first_rows(self, predictions->first_row);
@@ -201,6 +203,10 @@ static yk_status begin(cli_run *run, cli_results *self, const yk_dataset *neighb
                           .subjects.dataset = subjects,
                           .neighbors.dataset = neighbors,
                           .any_dropped = has_dropped(subjects) || has_dropped(neighbors)};
+    cli_findings_state(run->findings, run->queries ? "Queries" : "Rows", "%s",
+                       cli_number(yk_dataset_rows(subjects)).text);
+    cli_findings_state(run->findings, "Columns", "%s",
+                       cli_number(yk_dataset_columns(subjects)).text);
     const double lines_per_row = neighbors ? (double)run->settings->k : 1;
     return cli_place_result(run, noun, (double)yk_dataset_rows(subjects) * lines_per_row);
 }

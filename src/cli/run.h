@@ -4,6 +4,7 @@
 
 #include "cli/json.h"
 #include "cli/progress.h"
+#include "cli/report/findings.h"
 #include "cli/report/recorder.h"
 #include "cli/settings.h"
 #include "cli/text.h"
@@ -28,6 +29,7 @@ typedef struct cli_run {
     bool result_for_terminal; /* no output was named for the result, and a person is watching */
 
     cli_recorder *recorder; /* NULL without --trace and --report */
+    cli_findings *findings; /* NULL without --report */
     bool simulated;         /* the recorder's events are not the runtime's */
     const char *simulated_policy;
 

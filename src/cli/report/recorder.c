@@ -3,6 +3,7 @@
 #include "cli/report/recorder.h"
 
 #include "base/util.h"
+#include "cli/report/page.h"
 #include "cli/report/trace.h"
 
 #include <pthread.h>
@@ -35,6 +36,7 @@ struct cli_recorder {
     yk_output *page;
     cli_trace trace;
     cli_roster roster;
+    cli_tally tally;
     bool out_of_memory;
 };
 
@@ -49,6 +51,8 @@ static void digest(cli_recorder *self, tray *events)
         member->lanes = (int)yk_max(member->lanes, event->lane + 1);
         if (self->trace.output)
             cli_trace_add(&self->trace, member, event);
+        if (self->page)
+            cli_tally_add(&self->tally, &self->roster, member, event);
     }
     events->count = events->text_used = 0;
 }
@@ -161,6 +165,10 @@ yk_status cli_recorder_finish(cli_recorder *recorder, const cli_story *story)
         return YK_FAIL(YK_ENOMEM, "out of memory while recording the run");
     if (recorder->trace.output)
         cli_trace_end(&recorder->trace, &recorder->roster, story);
+    if (recorder->page) {
+        cli_tally_close(&recorder->tally, &recorder->roster, story->seconds);
+        cli_page_write(recorder->page, &recorder->tally, story);
+    }
     return YK_OK;
 }
 

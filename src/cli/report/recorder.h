@@ -24,7 +24,7 @@ typedef struct cli_story {
     double seconds; /* its end, on the events' clock; 0 for the end of the last task */
     size_t budget, peak_memory;
     uint64_t spilled_bytes, storage_bytes; /* the second were read from a disk, not from a cache */
-    const struct cli_findings *findings;   /* may be NULL */
+    struct cli_findings *findings;         /* may be NULL */
 } cli_story;
 
 /* Either output may be NULL. Until it is finished, the recorder writes to `trace` from a thread of

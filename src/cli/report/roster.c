@@ -6,13 +6,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+size_t cli_hash_name(const char *name)
+{
+    size_t hash = 0;
+    for (size_t i = 0; i < CLI_NAME_BYTES - 1 && name[i]; i++)
+        hash = hash * 31 + (unsigned char)name[i];
+    return hash;
+}
+
 cli_member *cli_roster_find(cli_roster *roster, const char *name)
 {
     const size_t length = strnlen(name, CLI_NAME_BYTES - 1);
-    size_t hash = 0;
-    for (size_t i = 0; i < length; i++)
-        hash = hash * 31 + (unsigned char)name[i];
-    cli_member **link = &roster->buckets[hash % CLI_ROSTER_BUCKETS];
+    cli_member **link = &roster->buckets[cli_hash_name(name) % CLI_ROSTER_BUCKETS];
     while (*link && strncmp((*link)->name, name, CLI_NAME_BYTES - 1) != 0)
         link = &(*link)->next_in_bucket;
     if (*link)

@@ -27,6 +27,8 @@ typedef struct cli_roster {
     int count;
 } cli_roster;
 
+size_t cli_hash_name(const char *name);
+
 /* Adds the device if it is new. NULL if there is no memory for that. */
 cli_member *cli_roster_find(cli_roster *roster, const char *name);
 

@@ -1,0 +1,67 @@
+/* What the page keeps of a job's result. The functions that add to it ignore a NULL `findings`. */
+#ifndef YK_CLI_REPORT_FINDINGS_H
+#define YK_CLI_REPORT_FINDINGS_H
+
+#include "cli/text.h"
+#include "yoke/kmeans.h"
+#include "yoke/vote.h"
+
+enum {
+    CLI_FACTS = 8,
+    CLI_SAMPLE = 8192,
+    CLI_ROUNDS = 1024,
+    CLI_CLASS_SLOTS = 2048 /* half of them are used; further classes are counted together */
+};
+
+typedef struct cli_fact {
+    const char *label;
+    cli_words value;
+} cli_fact;
+
+/* Finite values, drawn evenly from those seen. */
+typedef struct cli_sample {
+    int64_t seen;
+    double values[CLI_SAMPLE];
+} cli_sample;
+
+typedef struct cli_class {
+    char *name;
+    int64_t count;
+} cli_class;
+
+/* Starts zeroed. */
+typedef struct cli_findings {
+    int fact_count;
+    cli_fact facts[CLI_FACTS];
+
+    /* One in 2^`thinning` of the rounds of k-means, and the latest. */
+    yk_kmeans_round rounds[CLI_ROUNDS + 1];
+    int round_count, thinning;
+    int64_t rounds_seen;
+
+    int64_t clusters, *sizes;
+    bool scores; /* the matches' values are not distances, and the largest comes first */
+    cli_sample nearest, farthest, predictions;
+    int class_count;
+    int64_t classified;
+    cli_class classes[CLI_CLASS_SLOTS];
+} cli_findings;
+
+/* `label` must outlive the findings. */
+void cli_findings_state(cli_findings *findings, const char *label, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Says that the matches to come are with this many clusters, whose rows are then counted. */
+yk_status cli_findings_expect_clusters(cli_findings *findings, int64_t clusters);
+
+/* There may be fewer clusters than were expected. */
+void cli_findings_state_clusters(cli_findings *findings, int64_t clusters, double inertia);
+
+/* An `on_round` for k-means. */
+void cli_findings_add_round(void *findings, const yk_kmeans_round *round);
+void cli_findings_add_matches(cli_findings *findings, const yk_matches *matches);
+void cli_findings_add_predictions(cli_findings *findings, const yk_predictions *predictions);
+
+void cli_findings_free(cli_findings *findings);
+
+#endif

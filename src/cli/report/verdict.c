@@ -1,0 +1,213 @@
+/* Divides the run's time among causes, and names the largest. While tasks run, time is counted as
+ * the busiest device spent it, since the others wait for that one. */
+#include "cli/report/html.h"
+#include "cli/report/page.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef enum cause {
+    START_UP,
+    READING,
+    COMPUTE,
+    WAITING,
+    IDLE,
+    SERIAL,
+    ENDING,
+    CAUSES
+} cause;
+
+static const char *const labels[CAUSES] = {
+    [START_UP] = "Start-up",         [READING] = "Reading the input", [COMPUTE] = "Computing",
+    [WAITING] = "Tasks off the CPU", [IDLE] = "Idle lanes",           [SERIAL] = "Between tasks",
+    [ENDING] = "After the last task"};
+
+#define READER "reading" /* the operator that loads a data set */
+#define NEARLY_FULL 0.9
+
+typedef struct verdict {
+    yk_output *page;
+    const cli_tally *tally;
+    const cli_story *story;
+    const cli_group *busiest;
+    const cli_group *absent; /* one that failed or ran nothing; may be NULL */
+    int longest;             /* the operator that computed for longest on the busiest */
+    double seconds[CAUSES];
+} verdict;
+
+static double load(const cli_group *group)
+{
+    return group->lanes ? group->totals.busy / group->lanes : 0;
+}
+
+static void find_groups(verdict *v)
+{
+    const cli_group *first = v->busiest = v->tally->groups;
+    for (const cli_group *group = first; group < first + v->tally->group_count; group++) {
+        if (load(group) > load(v->busiest))
+            v->busiest = group;
+        if (group->failed || (!group->totals.tasks && !v->absent && !v->story->failure))
+            v->absent = group;
+    }
+}
+
+static void divide_work(verdict *v)
+{
+    const cli_group *group = v->busiest;
+    double most = -1;
+    for (int op = 0; op < v->tally->operators.count; op++) {
+        const cli_totals *totals = &group->by_operator[op];
+        const bool reads = !strcmp(v->tally->operators.items[op].name, READER);
+        const double active = totals->busy - totals->waited;
+        v->seconds[reads ? READING : COMPUTE] += active / group->lanes;
+        v->seconds[reads ? READING : WAITING] += totals->waited / group->lanes;
+        if (!reads && active > most) {
+            most = active;
+            v->longest = op;
+        }
+    }
+}
+
+static void divide(verdict *v)
+{
+    const cli_span all = cli_coverage_total(&v->tally->coverage);
+    v->seconds[START_UP] = all.start;
+    v->seconds[IDLE] = fmax(all.covered - load(v->busiest), 0);
+    v->seconds[SERIAL] = fmax(all.end - all.start - all.covered, 0);
+    v->seconds[ENDING] = v->tally->seconds - all.end;
+    divide_work(v);
+}
+
+static void advise_on_compute(const verdict *v)
+{
+    const cli_group *group = v->busiest;
+    const double moved = group->totals.bytes_sent + group->totals.bytes_received;
+    if (v->absent && v->absent->failed)
+        cli_html(v->page, ", and %s failed; the run's warnings say why", v->absent->name);
+    else if (v->absent)
+        cli_html(v->page,
+                 ", while %s ran no task; to see whether it would have helped, try "
+                 "<code>--policy fcfs</code>",
+                 v->absent->name);
+    else if (moved > 0)
+        cli_html(v->page,
+                 ", which includes copying %s at %s/s; if that is near the link's speed, try a "
+                 "larger <code>--device-memory</code>, and otherwise more devices",
+                 cli_bytes(moved).text, cli_bytes(moved / group->devices / load(group)).text);
+    else if (v->story->simulated)
+        cli_html(v->page, "; try more or faster devices of this kind, or another "
+                          "<code>--policy</code>");
+    else if (!strcmp(v->busiest->name, "cpu"))
+        cli_html(v->page, "; try more cores (<code>--threads</code>) or a GPU "
+                          "(<code>--devices</code>)");
+    else
+        cli_html(v->page, "; try more devices (<code>--devices</code>), or a faster one");
+}
+
+/* The kernel does not say what a thread waited for, so this goes by what else is known. */
+static void explain_waiting(const verdict *v, const char *share)
+{
+    const cli_story *story = v->story;
+    cli_html(v->page, "Tasks were off the CPU for %s of the run, ", share);
+    if (story->spilled_bytes)
+        cli_html(v->page,
+                 "and %s was spilled to disk; try a larger <code>--memory</code> or a faster "
+                 "<code>--spill-dir</code>",
+                 cli_bytes((double)story->spilled_bytes).text);
+    else if (story->storage_bytes > story->peak_memory / 2)
+        cli_html(v->page,
+                 "and %s was read from storage; try a faster disk, or a <code>--memory</code> "
+                 "that holds the input",
+                 cli_bytes((double)story->storage_bytes).text);
+    else
+        cli_html(v->page, "with little read from disk, so they waited for a core, a lock or an "
+                          "output; try fewer <code>--threads</code>, or an idle machine");
+}
+
+static void explain_idleness(const verdict *v, const char *share)
+{
+    const cli_story *story = v->story;
+    cli_html(v->page, "The lanes of %s stood idle for %s of the run while other tasks ran; ",
+             v->busiest->name, share);
+    if (story->budget && (double)story->peak_memory > NEARLY_FULL * (double)story->budget)
+        cli_html(v->page, "the budget was full, so try a larger <code>--memory</code>");
+    else if (story->simulated)
+        cli_html(v->page, "try more tasks in flight, or another <code>--policy</code>");
+    else
+        cli_html(v->page, "too few were ready at once or the cores were taken, so try fewer "
+                          "<code>--threads</code>, or more jobs in one <code>yoke batch</code>");
+}
+
+static void explain(const verdict *v, cause why)
+{
+    static const char *const advice[CAUSES] = {
+        [START_UP] = "went by before the first task, in opening inputs and devices; try several "
+                     "jobs in one yoke batch, or for a short job --devices cpu",
+        [READING] = "went into reading the input; try an uncompressed array such as .npy, on a "
+                    "fast disk",
+        [SERIAL] = "went by between tasks, with no lane busy; more cores will not shorten that, so "
+                   "try to overlap it with other jobs in one yoke batch",
+        [ENDING] = "went by after the last task, in completing the results; try .npy outputs, on "
+                   "a fast disk"};
+    const cli_words share = cli_spell_share(v->seconds[why] / v->tally->seconds);
+    if (why == COMPUTE) {
+        cli_html(v->page, "Computing on %s took %s of the run, led by “%s”", v->busiest->name,
+                 share.text, v->tally->operators.items[v->longest].name);
+        advise_on_compute(v);
+    } else if (why == WAITING) {
+        explain_waiting(v, share.text);
+    } else if (why == IDLE) {
+        explain_idleness(v, share.text);
+    } else if (v->story->simulated && why != READING) {
+        cli_html(v->page, "No task ran for %s of the run; try more tasks in flight", share.text);
+    } else {
+        cli_html(v->page, "%s of the run %s", share.text, advice[why]);
+    }
+}
+
+static void put_shares(const verdict *v, cause largest)
+{
+    cli_html(v->page, "<table id=shares>");
+    for (cause why = 0; why < CAUSES; why++) {
+        const double share = v->seconds[why] / v->tally->seconds;
+        if (share < 0.0005)
+            continue;
+        cli_html(v->page, "<tr><th scope=row>%s<td>%s<td>%s", labels[why],
+                 cli_spell_seconds(v->seconds[why]).text, cli_spell_share(share).text);
+        cli_html_bar(v->page, share, why == largest ? "c0" : "quiet");
+    }
+    cli_html(v->page,
+             "</table><p class=note>While tasks ran, time is counted as the lanes of %s spent it "
+             "on average%s.",
+             v->busiest->name, v->tally->group_count > 1 ? ", since they were the busiest" : "");
+    for (int i = 0; i < v->tally->group_count && !v->story->failure; i++) {
+        const cli_group *group = &v->tally->groups[i];
+        if (group->failed)
+            cli_html(v->page, " Work failed on %s, and had to go elsewhere.", group->name);
+        else if (!group->totals.tasks)
+            cli_html(v->page,
+                     " No task ran on %s: it was not ready in time, no task suited it, or the "
+                     "policy expected no gain from it.",
+                     group->name);
+    }
+    cli_html(v->page, "</p>");
+}
+
+void cli_page_verdict(yk_output *page, const cli_tally *tally, const cli_story *story)
+{
+    verdict v = {.page = page, .tally = tally, .story = story};
+    cli_html(page, "<section><h2>Where the time went</h2><p id=verdict>");
+    if (tally->totals.busy <= 0) {
+        cli_html(page, "No task took any time, so there is nothing to speed up.</p></section>\n");
+        return;
+    }
+    find_groups(&v);
+    divide(&v);
+    cause largest = 0;
+    for (cause why = 0; why < CAUSES; why++)
+        largest = v.seconds[why] > v.seconds[largest] ? why : largest;
+    explain(&v, largest);
+    cli_html(page, ".</p>");
+    put_shares(&v, largest);
+    cli_html(page, "</section>\n");
+}
