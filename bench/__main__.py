@@ -13,7 +13,7 @@ from dataclasses import asdict, replace
 from fnmatch import fnmatch
 from pathlib import Path
 
-from bench import BenchError, check, devices, engine, machine, report, scale
+from bench import BenchError, check, devices, engine, machine, report, scale, tracing
 from bench.cases import CASES, ENGINE, Case
 from bench.command import Yoke
 from bench.peers import Peers
@@ -24,6 +24,7 @@ NAMES = {
     "peers": [case.name for case in CASES] + ["engine"],
     "scale": [case.name for case in scale.CASES],
     "devices": devices.NAMES,
+    "tracing": [case.name for case in tracing.CASES],
 }
 
 
@@ -138,12 +139,19 @@ def run(arguments: argparse.Namespace, scratch: Path) -> bool:
         for case in chosen(scale.CASES, arguments)
     ]
     pairs = devices.measure(arguments.only, yoke, arguments.programs, arguments.repeats)
-    print(
-        scale.section(scalings) if scalings else devices.section(pairs) or report.sections(results)
-    )
+    costs = [
+        tracing.measure(case, yoke, arguments.data, arguments.repeats)
+        for case in chosen(tracing.CASES, arguments)
+    ]
+    if costs:
+        print(tracing.section(costs))
+    elif scalings:
+        print(scale.section(scalings))
+    else:
+        print(devices.section(pairs) or report.sections(results))
     if arguments.json:
         rows = [asdict(result) | {"ratio": result.ratio} for result in results]
-        rows += [*map(asdict, scalings), *map(asdict, pairs)]
+        rows += [*map(asdict, scalings), *map(asdict, pairs), *map(asdict, costs)]
         record = {"machine": limits, "peers": notes, "rows": rows}
         arguments.json.write_text(json.dumps(record, indent=1) + "\n")
     return not any(result.error for result in results)

@@ -9,6 +9,10 @@ if [[ " $* " == *\ --suite[\ =]devices\ * ]]; then
     python_environment test tests/requirements.txt
     scripts/build.sh
     build "$YOKE_BUILD" cuda_double
+elif [[ " $* " == *\ --suite[\ =]tracing\ * ]]; then
+    environment="test"
+    python_environment test tests/requirements.txt
+    scripts/build.sh
 else
     install_packages dataset-fashion-mnist || true
     install_packages libstarpu-dev || true
