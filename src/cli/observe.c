@@ -49,6 +49,8 @@ static void describe_runtime(const cli_run *run, cli_story *story)
     yk_runtime_read_stats(run->runtime, &stats);
     struct rusage usage = {0};
     getrusage(RUSAGE_SELF, &usage);
+    if (!story->policy)
+        story->policy = yk_policy_at(0)->name;
     story->seconds = yk_clock_seconds() - run->started;
     story->budget = yk_memory_limit(yk_runtime_memory(run->runtime));
     story->peak_memory = stats.peak_memory;

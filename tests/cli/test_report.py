@@ -60,7 +60,8 @@ def read_trace():
     for event in (e for e in events if e["ph"] == "X"):
         lanes[event["pid"], event["tid"]].append((event["ts"], event["ts"] + event["dur"]))
         counts[devices[event["pid"]]] += 0 if "failed" in event["args"] else event["args"]["tasks"]
-    assert lanes and set(lanes) <= named
+    assert lanes
+    assert set(lanes) <= named
     for spans in lanes.values():
         assert all(before[1] <= after[0] for before, after in pairwise(sorted(spans)))
     return trace, counts
@@ -124,7 +125,8 @@ def test_a_failed_job_leaves_its_record_but_no_result(yoke, points):
 
 def test_a_trace_that_cannot_be_written_does_not_cost_the_result(yoke, points):
     done = yoke.run("kmeans x.npy -k 3 -o a.npy --trace /dev/full")
-    assert done.returncode == 1 and "/dev/full" in done.stderr
+    assert done.returncode == 1
+    assert "/dev/full" in done.stderr
     assert len(np.load("a.npy")) == len(points)
 
 
@@ -175,7 +177,8 @@ def test_the_page_of_k_means(yoke, points, browser):
     browser.open("r.html")
     assert browser.value("getComputedStyle(document.body).backgroundColor") != dark
     browser.value("document.querySelector('.operator span').click()")
-    assert browser.texts(".op1.dim") and not browser.texts(".op0.dim")
+    assert browser.texts(".op1.dim")
+    assert not browser.texts(".op0.dim")
     assert browser.complaints() == []
 
 
@@ -224,7 +227,8 @@ def test_a_million_simulated_tasks_on_thousands_of_lanes(replay, browser):
 
     few = replay(*cluster(2), trace="t.json")
     trace, counts = read_trace()
-    assert trace["otherData"]["simulated"] and counts["node999/cpu (simulated)"] == 8
+    assert trace["otherData"]["simulated"]
+    assert counts["node999/cpu (simulated)"] == 8
     assert replay(*cluster(250), ["clusters", 100_000, 50_000]) < few + 4096
     assert Path("r.html").stat().st_size < 300_000
     browser.open("r.html")

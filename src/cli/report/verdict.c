@@ -109,7 +109,9 @@ static void explain_waiting(const verdict *v, const char *share)
 {
     const cli_story *story = v->story;
     cli_html(v->page, "Tasks were off the CPU for %s of the run, ", share);
-    if (story->spilled_bytes)
+    if (story->simulated)
+        cli_html(v->page, "waiting for storage; try fewer readers at once, or faster storage");
+    else if (story->spilled_bytes)
         cli_html(v->page,
                  "and %s was spilled to disk; try a larger <code>--memory</code> or a faster "
                  "<code>--spill-dir</code>",
