@@ -151,7 +151,7 @@ def test_ctrl_c_leaves_neither(yoke):
         ([tasks(waited=0.7), ["end", 0, 2**20]], "70% of the run, and 1.0 MiB was spilled"),
         ([tasks(waited=0.7)], "70% of the run, with little read from disk"),
         ([["device", "cuda:0"], tasks()], "while cuda:0 ran no task"),
-        ([tasks(each=2), tasks("cuda:0", sent=2**20)], "copying 20.0 MiB at 2.0 MiB/s"),
+        ([tasks(each=2), tasks("cuda:0", sent=2**20)], "20.0 MiB copied at 2.0 MiB/s"),
         ([], "No task took any time"),
     ],
 )
@@ -237,3 +237,12 @@ def test_a_million_simulated_tasks_on_thousands_of_lanes(replay, browser):
     assert browser.texts("#simulated")
     assert browser.texts(".all span:first-child") == ["all 4,000 lanes"]
     assert "49,999 in the first iteration to 0 in" in browser.texts("#convergence figcaption")[0]
+
+
+def test_a_batch_has_a_row_for_each_job(yoke, points, models):
+    jobs = [{"name": name, "command": f"kmeans x.npy -k 3 -o {name}.npy"} for name in "ab"]
+    Path("jobs.json").write_text(json.dumps({"jobs": jobs}))
+    yoke(f"batch jobs.json {BOTH}")
+    events = read_trace()[0]["traceEvents"]
+    assert {e["args"]["job"] for e in events if e["ph"] == "X"} == {"a", "b"}
+    assert Path("r.html").read_text().count('class="row job"') == 2

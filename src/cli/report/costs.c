@@ -179,7 +179,7 @@ void cli_page_memory(yk_output *page, cli_tally *tally, const cli_story *story)
 {
     cli_chart chart = {.page = page,
                        .id = "memory",
-                       .title = "Host memory",
+                       .title = story->simulated ? "Host memory, per node" : "Host memory",
                        .x = {.title = "time", .high = tally->seconds, .unit = CLI_IN_SECONDS}};
     put_memory(&chart, &tally->host, (double)story->peak_memory, "budget", (double)story->budget);
     for (int i = 0; i < tally->group_count; i++) {

@@ -52,12 +52,16 @@ void cli_html(yk_output *page, const char *format, ...)
 cli_words cli_spell_seconds(double seconds)
 {
     static const char *const units[] = {"s", "ms", "µs", "ns"};
-    if (seconds >= 600)
-        return cli_duration(seconds);
+    cli_words words;
+    if (seconds >= 999.5) {
+        const bool hours = seconds >= 7200;
+        snprintf(words.text, sizeof words.text, "%.1f %s", seconds / (hours ? 3600 : 60),
+                 hours ? "h" : "min");
+        return words;
+    }
     int unit = 0;
     for (; seconds > 0 && seconds < 0.9995 && unit < 3; unit++)
         seconds *= 1000;
-    cli_words words;
     snprintf(words.text, sizeof words.text, "%.3g %s", seconds, units[unit]);
     return words;
 }

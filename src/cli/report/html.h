@@ -9,7 +9,7 @@
  * attribute, with controls and stray bytes spelled out. */
 void cli_html(yk_output *page, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-cli_words cli_spell_seconds(double seconds); /* 250 µs; 1.25 s; 3 min 20 s */
+cli_words cli_spell_seconds(double seconds); /* 250 µs; 1.25 s; 22.3 h */
 cli_words cli_spell_share(double share);     /* 12%; 0.4% */
 cli_words cli_spell_value(double value);     /* 12,000; 0.125; 1e+09 */
 

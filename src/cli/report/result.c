@@ -75,12 +75,13 @@ static void put_sizes(yk_output *page, int64_t *sizes, int64_t k)
     for (int64_t i = 0; i < k; i += step)
         cli_chart_bar(&chart, (double)i + gap, (double)(i + step) - gap, (double)sizes[i]);
     cli_html(page, "\"/>");
+    const int64_t middle_two = sizes[k / 2] + sizes[(k - 1) / 2];
     int64_t empty = 0;
     while (empty < k && !sizes[k - 1 - empty])
         empty++;
     cli_chart_end(&chart, "From %s to %s, with a median of %s; %s %s empty.",
                   cli_number(sizes[k - 1]).text, cli_count(sizes[0], "row").text,
-                  cli_spell_value((double)(sizes[k / 2] + sizes[(k - 1) / 2]) / 2).text,
+                  cli_spell_value((double)middle_two / 2).text,
                   empty ? cli_number(empty).text : "none", empty > 1 ? "are" : "is");
 }
 

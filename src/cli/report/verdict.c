@@ -91,8 +91,8 @@ static void advise_on_compute(const verdict *v)
                  v->absent->name);
     else if (moved > 0)
         cli_html(v->page,
-                 ", which includes copying %s at %s/s; if that is near the link's speed, try a "
-                 "larger <code>--device-memory</code>, and otherwise more devices",
+                 ", with %s copied at %s/s a device; try more devices, or if that is near the "
+                 "link's speed, more device memory",
                  cli_bytes(moved).text, cli_bytes(moved / group->devices / load(group)).text);
     else if (v->story->simulated)
         cli_html(v->page, "; try more or faster devices of this kind, or another "
@@ -140,17 +140,24 @@ static void explain_idleness(const verdict *v, const char *share)
                           "<code>--threads</code>, or more jobs in one <code>yoke batch</code>");
 }
 
+static void explain_plainly(yk_output *page, cause why)
+{
+    if (why == START_UP)
+        cli_html(page, "by before the first task, in opening inputs and devices; try several jobs "
+                       "in one <code>yoke batch</code>, which starts only once");
+    else if (why == READING)
+        cli_html(page, "into reading the input; try an uncompressed array such as "
+                       "<code>.npy</code>, on a fast disk");
+    else if (why == SERIAL)
+        cli_html(page, "by between tasks, with no lane busy; more cores will not shorten that, so "
+                       "try to overlap it with other jobs in one <code>yoke batch</code>");
+    else
+        cli_html(page, "by after the last task, in completing the results; try <code>.npy</code> "
+                       "outputs, on a fast disk");
+}
+
 static void explain(const verdict *v, cause why)
 {
-    static const char *const advice[CAUSES] = {
-        [START_UP] = "went by before the first task, in opening inputs and devices; try several "
-                     "jobs in one yoke batch, or for a short job --devices cpu",
-        [READING] = "went into reading the input; try an uncompressed array such as .npy, on a "
-                    "fast disk",
-        [SERIAL] = "went by between tasks, with no lane busy; more cores will not shorten that, so "
-                   "try to overlap it with other jobs in one yoke batch",
-        [ENDING] = "went by after the last task, in completing the results; try .npy outputs, on "
-                   "a fast disk"};
     const cli_words share = cli_spell_share(v->seconds[why] / v->tally->seconds);
     if (why == COMPUTE) {
         cli_html(v->page, "Computing on %s took %s of the run, led by “%s”", v->busiest->name,
@@ -163,7 +170,8 @@ static void explain(const verdict *v, cause why)
     } else if (v->story->simulated && why != READING) {
         cli_html(v->page, "No task ran for %s of the run; try more tasks in flight", share.text);
     } else {
-        cli_html(v->page, "%s of the run %s", share.text, advice[why]);
+        cli_html(v->page, "%s of the run went ", share.text);
+        explain_plainly(v->page, why);
     }
 }
 
