@@ -13,7 +13,7 @@ from dataclasses import asdict, replace
 from fnmatch import fnmatch
 from pathlib import Path
 
-from bench import BenchError, check, devices, engine, machine, report, scale, tracing
+from bench import BenchError, check, devices, engine, machine, plan, report, scale, tracing
 from bench.cases import CASES, ENGINE, Case
 from bench.command import Yoke
 from bench.peers import Peers
@@ -25,6 +25,7 @@ NAMES = {
     "scale": [case.name for case in scale.CASES],
     "devices": devices.NAMES,
     "tracing": [case.name for case in tracing.CASES],
+    "plan": [case.name for case in plan.CASES],
 }
 
 
@@ -143,8 +144,15 @@ def run(arguments: argparse.Namespace, scratch: Path) -> bool:
         tracing.measure(case, yoke, arguments.data, arguments.repeats)
         for case in chosen(tracing.CASES, arguments)
     ]
+    forecasts = [
+        forecast
+        for case in chosen(plan.CASES, arguments)
+        for forecast in plan.measure(case, yoke, arguments.data, arguments.repeats)
+    ]
     if costs:
         print(tracing.section(costs))
+    elif forecasts:
+        print(plan.section(forecasts))
     elif scalings:
         print(scale.section(scalings))
     else:
@@ -152,6 +160,7 @@ def run(arguments: argparse.Namespace, scratch: Path) -> bool:
     if arguments.json:
         rows = [asdict(result) | {"ratio": result.ratio} for result in results]
         rows += [*map(asdict, scalings), *map(asdict, pairs), *map(asdict, costs)]
+        rows += map(asdict, forecasts)
         record = {"machine": limits, "peers": notes, "rows": rows}
         arguments.json.write_text(json.dumps(record, indent=1) + "\n")
     return not any(result.error for result in results)

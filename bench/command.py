@@ -22,7 +22,7 @@ class Yoke:
     scratch: Path
     options: Sequence[str] = ()
 
-    def _command(self, work: Work) -> list[object]:
+    def command(self, work: Work) -> list[object]:
         words: list[object] = [self.program]
         if work.job == "kmeans":
             words += ["kmeans", work.base, "--init", work.second, "--max-iter", work.rounds]
@@ -42,7 +42,7 @@ class Yoke:
             for name in ("indices.npy", "values.npy"):
                 (self.scratch / name).unlink(missing_ok=True)
             start = time.perf_counter()
-            output = output_of([*under, *self._command(work)])
+            output = output_of([*under, *self.command(work)])
             seconds.append(time.perf_counter() - start)
         summary = json.loads(output)
         return Timing(seconds, summary.get("iterations"), summary.get("inertia"))

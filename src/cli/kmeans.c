@@ -2,6 +2,7 @@
 #include "base/util.h"
 #include "cli/centers.h"
 #include "cli/inputs.h"
+#include "cli/jobs.h"
 #include "cli/results.h"
 #include "jobs/kmeans/model_file.h"
 
@@ -42,9 +43,8 @@ static void report(cli_run *run)
     cli_json_flag(&run->json, "converged", model->converged);
 }
 
-static yk_status cluster(cli_run *run)
+yk_kmeans_options cli_kmeans_options(const cli_settings *settings)
 {
-    const cli_settings *settings = run->settings;
     yk_kmeans_options options = YK_KMEANS_OPTIONS;
     options.k = settings->k;
     options.init = cli_init_method(settings->init);
@@ -54,16 +54,29 @@ static yk_status cluster(cli_run *run)
     options.sample = settings->sample;
     options.spherical = settings->spherical;
     options.seed = settings->seed;
-    options.on_round = cli_findings_add_round;
-    options.context = run->findings;
+    return options;
+}
 
+yk_status cli_kmeans_prepare(cli_run *run, yk_kmeans_options *options)
+{
+    const cli_settings *settings = run->settings;
+    *options = cli_kmeans_options(settings);
     const yk_dataset_options reading = cli_data_options(settings);
     YK_TRY(cli_open(run, settings->operands, &reading, &run->data));
-    if (options.init == YK_INIT_GIVEN) {
+    if (options->init == YK_INIT_GIVEN) {
         YK_TRY(cli_open_start(run, settings->init));
-        options.centers = run->start;
-        options.k = yk_dataset_rows(run->start);
+        options->centers = run->start;
+        options->k = yk_dataset_rows(run->start);
     }
+    return YK_OK;
+}
+
+static yk_status cluster(cli_run *run)
+{
+    yk_kmeans_options options;
+    YK_TRY(cli_kmeans_prepare(run, &options));
+    options.on_round = cli_findings_add_round;
+    options.context = run->findings;
 
     cli_results results;
     yk_match_sink labels;

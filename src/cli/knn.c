@@ -1,6 +1,7 @@
 /* yoke knn search, classify and regress */
 #include "base/util.h"
 #include "cli/inputs.h"
+#include "cli/jobs.h"
 #include "cli/label_type.h"
 #include "cli/results.h"
 #include "cli/suggest.h"
@@ -44,7 +45,7 @@ static yk_status read_metric(const char *text, yk_knn_options *options)
                                           "minkowski:P or dot"));
 }
 
-static yk_status read_options(const cli_settings *settings, yk_knn_options *options)
+yk_status cli_knn_options(const cli_settings *settings, yk_knn_options *options)
 {
     *options = YK_KNN_OPTIONS;
     options->k = settings->k;
@@ -64,7 +65,7 @@ static yk_status check(const cli_settings *settings)
     if (!settings->queries.count && (settings->query_id || settings->query_id_file))
         return YK_FAIL(YK_EINVAL, "ids for the queries need --queries; --id names the base's rows");
     yk_knn_options options;
-    return read_options(settings, &options);
+    return cli_knn_options(settings, &options);
 }
 
 /* A data set has rows, so some file has. */
@@ -120,10 +121,10 @@ static yk_status open_queries(cli_run *run)
     return reading.columns && !by_name ? check_column_numbers(run) : YK_OK;
 }
 
-static yk_status prepare(cli_run *run, yk_knn_options *options)
+yk_status cli_knn_prepare(cli_run *run, yk_knn_options *options)
 {
     const yk_dataset_options reading = cli_data_options(run->settings);
-    YK_TRY(read_options(run->settings, options));
+    YK_TRY(cli_knn_options(run->settings, options));
     YK_TRY(cli_open(run, run->settings->operands, &reading, &run->data));
     return run->settings->queries.count ? open_queries(run) : YK_OK;
 }
@@ -147,7 +148,7 @@ static yk_status search(cli_run *run)
     yk_knn_options options;
     cli_results results;
     yk_match_sink neighbors;
-    YK_TRY(prepare(run, &options));
+    YK_TRY(cli_knn_prepare(run, &options));
     if (run->findings)
         run->findings->scores = options.metric == YK_DOT;
     YK_TRY(cli_begin_neighbors(run, &results, &neighbors));
@@ -198,7 +199,7 @@ static yk_status vote(cli_run *run)
     cli_results results;
     yk_prediction_sink predictions;
     yk_score score;
-    YK_TRY(prepare(run, &options));
+    YK_TRY(cli_knn_prepare(run, &options));
     if (classes)
         YK_TRY(cli_warn_of_missing_labels(run->runtime, run->data, run->settings->target_file));
     YK_TRY(cli_begin_predictions(run, &results, &predictions));

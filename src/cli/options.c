@@ -3,9 +3,11 @@
 
 #include "base/util.h"
 
-const cli_command *const cli_commands[] = {&cli_kmeans,  &cli_search, &cli_classify, &cli_regress,
-                                           &cli_predict, &cli_batch,  &cli_simulate, &cli_inspect,
-                                           &cli_devices, NULL};
+const cli_command *const cli_commands[] = {
+    &cli_kmeans,  &cli_search,   &cli_classify,    &cli_regress,
+    &cli_predict, &cli_batch,    &cli_plan_kmeans, &cli_plan_search,
+    &cli_plan,    &cli_simulate, &cli_inspect,     &cli_devices,
+    NULL};
 
 #define OPTION(spelling, placeholder, type, member, takers)         \
     .name = (spelling), .value = (placeholder), .kind = CLI_##type, \
@@ -39,6 +41,17 @@ const cli_option cli_options[] = {
      .help = "give squared Euclidean distances"},
     {OPTION("--jobs", "N", COUNT, jobs, CLI_BATCH),
      .help = "the most jobs that run at once; by default as many as threads, from 4 to 16"},
+
+    {.heading = "Planning"},
+    {OPTION("--core-price", "X", NUMBER, core_price, CLI_PLAN),
+     .help = "what a core costs for a unit of time; by default the profile's, or 1"},
+    {OPTION("--gpu-price", "X", NUMBER, gpu_price, CLI_PLAN),
+     .help = "the same for a GPU; by default the profile's, or 36.8"},
+    {OPTION("--storage", "cache|disk", CHOICE, storage, CLI_PLAN),
+     .help = "when profiling, read from the page cache or past it; by default from where the input "
+             "is now"},
+    {OPTION("--save-profile", "OUT.json", TEXT, save_profile, CLI_PLAN),
+     .help = "keep the profile, to edit or to plan from again"},
 
     {.heading = "Output, as .npy, .csv, or - for standard output"},
     {OPTION("--output", "OUT", TEXT, outputs[CLI_RESULT], CLI_JOBS), .letter = "-o",

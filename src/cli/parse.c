@@ -146,6 +146,8 @@ static yk_status complete(const parser *self)
 yk_status cli_parse(const cli_command *command, char **words, size_t count, cli_settings *settings)
 {
     *settings = (cli_settings){.command = command,
+                               .core_price = -1,
+                               .gpu_price = -1,
                                .operands.items = yk_calloc(count, sizeof(char *)),
                                .queries.items = yk_calloc(count, sizeof(char *))};
     parser self = {.settings = settings,

@@ -67,7 +67,8 @@ static yk_status make_runtime(cli_run *run)
     options.memory = settings->memory;
     options.spill_dir = settings->spill_dir;
     options.policy = settings->policy;
-    options.devices = settings->command->bit & CLI_RUNNERS ? settings->devices : "cpu";
+    const unsigned bit = settings->command->bit;
+    options.devices = bit & CLI_RUNNERS && !(bit & CLI_PLAN) ? settings->devices : "cpu";
     options.device_memory = settings->device_memory;
     options.on_message = on_message;
     options.on_progress = run->progress.enabled ? on_progress : NULL;
@@ -83,9 +84,22 @@ static yk_status start(cli_run *run)
         YK_TRY(settings->command->check(settings));
     if (!run->batch)
         YK_TRY(make_runtime(run));
+    if (settings->command->bit & CLI_PLAN) /* it writes none of its job's outputs */
+        return YK_OK;
     if (settings->command->bit & CLI_JOBS || cli_is_observed(settings))
         YK_TRY(cli_open_outputs(run));
     return cli_observe_start(run);
+}
+
+void cli_release_data(cli_run *run)
+{
+    yk_dataset_close(run->start);
+    yk_dataset_close(run->queries);
+    yk_dataset_close(run->data);
+    yk_kmeans_model_free(run->start_model);
+    yk_kmeans_model_free(run->model);
+    run->start = run->queries = run->data = NULL;
+    run->start_model = run->model = NULL;
 }
 
 static yk_status execute(cli_run *run)
@@ -99,11 +113,7 @@ static yk_status execute(cli_run *run)
     cli_progress_stop(&run->progress);
     status = cli_observe_end(run, status);
     cli_close_outputs(run);
-    yk_dataset_close(run->start);
-    yk_dataset_close(run->queries);
-    yk_dataset_close(run->data);
-    yk_kmeans_model_free(run->start_model);
-    yk_kmeans_model_free(run->model);
+    cli_release_data(run);
     if (!run->batch)
         yk_runtime_destroy(run->runtime);
     return status;

@@ -45,6 +45,9 @@ yk_status cli_execute(const cli_settings *settings);
  */
 yk_status cli_execute_within(cli_run *batch, const cli_settings *settings, FILE *summary);
 
+/* Closes the data sets and frees the models, which the end of the run does in any case. */
+void cli_release_data(cli_run *run);
+
 /* Prints a line on standard error, from any thread, under the name of that thread's job. */
 void cli_tell(const cli_run *run, const char *format, ...) __attribute__((format(printf, 2, 3)));
 

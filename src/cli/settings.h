@@ -51,6 +51,9 @@ typedef struct cli_settings {
 
     int64_t jobs;
     const char *scenario_seed;
+
+    const char *save_profile, *storage;
+    double core_price, gpu_price; /* negative unless given */
 } cli_settings;
 
 /* One bit for each command. */
@@ -64,12 +67,13 @@ enum {
     CLI_DEVICES = 1 << 6,
     CLI_SIMULATE = 1 << 7,
     CLI_BATCH = 1 << 8,
+    CLI_PLAN = 1 << 9, /* beside a job's bit, it takes that job's options */
     CLI_VOTES = CLI_CLASSIFY | CLI_REGRESS,
     CLI_KNN = CLI_SEARCH | CLI_VOTES,
     CLI_JOBS = CLI_KMEANS | CLI_KNN | CLI_PREDICT,
     CLI_RUNNERS = CLI_JOBS | CLI_BATCH,
     CLI_READERS = CLI_JOBS | CLI_INSPECT,
-    CLI_ALL = CLI_READERS | CLI_BATCH | CLI_DEVICES
+    CLI_ALL = CLI_READERS | CLI_PLAN | CLI_BATCH | CLI_DEVICES
 };
 
 struct cli_run;
@@ -113,7 +117,7 @@ typedef struct cli_option {
 } cli_option;
 
 extern const cli_command cli_kmeans, cli_search, cli_classify, cli_regress, cli_predict, cli_batch,
-    cli_inspect, cli_devices, cli_simulate;
+    cli_plan, cli_plan_kmeans, cli_plan_search, cli_inspect, cli_devices, cli_simulate;
 
 extern const cli_command *const cli_commands[]; /* ends with NULL */
 extern const cli_option cli_options[];
