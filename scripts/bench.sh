@@ -16,6 +16,7 @@ elif [[ " $* " == *\ --suite[\ =]tracing\ * ]]; then
 else
     install_packages dataset-fashion-mnist || true
     install_packages libstarpu-dev || true
+    install_packages liblemon-dev g++ || true
     environment=bench
     python_environment bench bench/requirements.txt
     scripts/build.sh

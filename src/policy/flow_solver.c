@@ -14,6 +14,10 @@
 /* A reduced cost is at most the penalty and three paths. */
 #define MOST_PENALTY (INT64_MAX / 4)
 
+enum {
+    SHORT_PATH = 8
+};
+
 typedef struct solver {
     const yk_network *network;
     yk_tree tree;
@@ -32,7 +36,8 @@ static void lay_out(solver *s, yk_arena *arena)
     YK_TAKE(arena, s->tree.arcs, arcs);
     YK_TAKE(arena, s->tree.branches, nodes);
     YK_TAKE(arena, s->tree.kin, nodes);
-    YK_TAKE(arena, s->tree.prices, nodes);
+    YK_TAKE(arena, s->tree.prices, nodes + 1);
+    YK_TAKE(arena, s->tree.anchors, nodes);
     YK_TAKE(arena, s->tree.queue, nodes + 1);
     YK_TAKE(arena, s->excess, nodes);
     YK_TAKE(arena, s->first_in, nodes);
@@ -96,8 +101,10 @@ static yk_status read_supplies(solver *s)
 static void make_edges(solver *s)
 {
     yk_tree *tree = &s->tree;
-    for (int node = 0; node <= tree->root; node++)
+    for (int node = 0; node <= tree->root; node++) {
         s->first_in[node] = tree->kin[node].child = tree->branches[node].edge = YK_TREE_NONE;
+        tree->anchors[node] = tree->root + 1;
+    }
     for (int i = 0; i < s->network->arc_count; i++) {
         const yk_arc *arc = &s->network->arcs[i];
         if (arc->least == arc->most)
@@ -129,7 +136,7 @@ static int adopt(solver *s, int parent, int length)
     for (int edge = s->first_in[parent]; edge != YK_TREE_NONE; edge = s->next_in[edge]) {
         const int node = tree->edges[edge].from;
         yk_branch *branch = &tree->branches[node];
-        if (branch->size > 0)
+        if (branch->size > 0 || s->excess[node] > 0)
             continue;
         if (branch->edge == YK_TREE_NONE)
             tree->queue[length++] = node;
@@ -141,6 +148,54 @@ static int adopt(solver *s, int parent, int length)
     return length;
 }
 
+/* Whether a short path from a node to the root would still have room after `amount` more. */
+static bool has_room(const yk_tree *tree, int node, int64_t amount)
+{
+    for (int depth = 0; node != tree->root; node = tree->branches[node].parent) {
+        if (++depth > SHORT_PATH || tree->branches[node].size == 0 ||
+            tree->branches[node].up <= amount)
+            return false;
+    }
+    return true;
+}
+
+/* Sends a node's whole supply the cheapest way that starts with one of a run of its edges. */
+static void ship(solver *s, int node, int first, int end)
+{
+    yk_tree *tree = &s->tree;
+    const int64_t supply = (int64_t)s->excess[node];
+    int best = YK_TREE_NONE;
+    for (int edge = first; edge < end; edge++) {
+        if ((best == YK_TREE_NONE || yk_tree_reduced_cost(tree, edge) < 0) &&
+            tree->widths[edge] > supply && has_room(tree, tree->edges[edge].to, supply)) {
+            best = edge;
+            tree->prices[node] =
+                tree->prices[tree->edges[edge].to] + (uint64_t)tree->edges[edge].cost;
+        }
+    }
+    if (best == YK_TREE_NONE)
+        return;
+    tree->branches[node] = (yk_branch){.up = tree->widths[best], .edge = best};
+    yk_tree_hang(tree, node, tree->edges[best].to);
+    for (; node != tree->root; node = tree->branches[node].parent) {
+        tree->branches[node].up -= supply;
+        tree->branches[node].down += supply;
+        tree->branches[node].size++;
+    }
+}
+
+static void ship_greedily(solver *s)
+{
+    const yk_tree *tree = &s->tree;
+    for (int first = 0, end = 0; first < tree->edge_count; first = end) {
+        const int node = tree->edges[first].from;
+        while (end < tree->edge_count && tree->edges[end].from == node)
+            end++;
+        if (s->excess[node] > 0 && tree->branches[node].size == 0)
+            ship(s, node, first, end);
+    }
+}
+
 /* Nodes without a supply start on cheap paths to a demand, found breadth first. That saves a pivot
  * for nearly each of them. A node's size is 0 until it is hung. */
 static void plant(solver *s)
@@ -148,10 +203,10 @@ static void plant(solver *s)
     yk_tree *tree = &s->tree;
     int length = 0;
     for (int node = 0; node < tree->root; node++) {
-        if (s->excess[node] != 0)
+        if (s->excess[node] < 0) {
             hang_from_root(s, node);
-        if (s->excess[node] < 0)
             tree->queue[length++] = node;
+        }
     }
     const int demands = length;
     for (int i = 0; i < length; i++) {
@@ -165,9 +220,11 @@ static void plant(solver *s)
         const yk_branch *branch = &tree->branches[tree->queue[length]];
         tree->branches[branch->parent].size += branch->size;
     }
+    ship_greedily(s);
     for (int node = 0; node < tree->root; node++) {
         if (tree->branches[node].size == 0)
             hang_from_root(s, node);
+        yk_tree_fold(tree, node);
     }
     tree->branches[tree->root].size = tree->root + 1;
 }

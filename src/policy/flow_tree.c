@@ -32,6 +32,24 @@ static void unhang(yk_tree *tree, int node)
         tree->kin[tree->branches[node].parent].child = own.next;
 }
 
+void yk_tree_fold(yk_tree *tree, int node)
+{
+    if (tree->branches[node].size > 1 || tree->anchors[node] <= tree->root)
+        return;
+    unhang(tree, node);
+    tree->anchors[node] = tree->branches[node].parent;
+    tree->prices[node] -= tree->prices[tree->anchors[node]];
+}
+
+static void unfold(yk_tree *tree, int node)
+{
+    if (tree->anchors[node] > tree->root)
+        return;
+    yk_tree_hang(tree, node, tree->anchors[node]);
+    tree->prices[node] = yk_tree_price(tree, node);
+    tree->anchors[node] = tree->root + 1;
+}
+
 static void turn(yk_tree *tree, int edge)
 {
     const yk_edge old = tree->edges[edge];
@@ -132,6 +150,9 @@ void yk_tree_pivot(yk_tree *tree, int edge)
     if (loop.blocked == YK_TREE_NONE)
         return;
 
+    const yk_edge entering = tree->edges[edge];
+    unfold(tree, entering.from);
+    unfold(tree, entering.to);
     const yk_branch leaving = tree->branches[loop.blocked];
     if (!loop.before && leaving.edge != YK_TREE_NONE)
         turn(tree, leaving.edge);
@@ -142,7 +163,6 @@ void yk_tree_pivot(yk_tree *tree, int edge)
     else
         reprice(tree, tree->root, -change);
 
-    const yk_edge entering = tree->edges[edge];
     const int64_t flow = loop.before ? loop.room : tree->widths[edge] - loop.room;
     grow(tree, leaving.parent, loop.apex, -leaving.size);
     grow(tree, entering.to, loop.apex, leaving.size);
@@ -152,4 +172,6 @@ void yk_tree_pivot(yk_tree *tree, int edge)
                        .parent = entering.to,
                        .edge = edge,
                        .size = leaving.size});
+    yk_tree_fold(tree, loop.blocked);
+    yk_tree_fold(tree, leaving.parent);
 }

@@ -2,7 +2,11 @@
  *
  * Edges are turned round as needed, so that one in the tree points to the root and any other is
  * empty. The tree is strongly feasible: every node has room to send more to the root. Pivots keep
- * it so, which rules out cycling. */
+ * it so, which rules out cycling.
+ *
+ * Most nodes of a scheduling graph are leaves of a few hubs. A leaf is folded into its parent: it
+ * is left out of the children, and priced relative to it, so that moving a hub does not visit it.
+ */
 #ifndef YK_POLICY_FLOW_TREE_H
 #define YK_POLICY_FLOW_TREE_H
 
@@ -41,20 +45,31 @@ typedef struct yk_tree {
     yk_branch *branches;
     yk_kin *kin;
     uint64_t *prices; /* by node; they may wrap, since only differences count */
+    int *anchors;     /* by node: its parent while it is folded, or else the root's successor */
     int *queue;       /* scratch, one per node */
     int edge_count;
     int root; /* an extra node, after the network's */
 } yk_tree;
 
+/* The root's successor is no node, and its price stays 0. */
+static inline uint64_t yk_tree_price(const yk_tree *tree, int node)
+{
+    return tree->prices[node] + tree->prices[tree->anchors[node]];
+}
+
 /* What a unit costs round the cycle that an edge closes; 0 for one in the tree. */
 static inline int64_t yk_tree_reduced_cost(const yk_tree *tree, int edge)
 {
     const yk_edge *own = &tree->edges[edge];
-    return (int64_t)((uint64_t)own->cost + tree->prices[own->to] - tree->prices[own->from]);
+    return (int64_t)((uint64_t)own->cost + yk_tree_price(tree, own->to) -
+                     yk_tree_price(tree, own->from));
 }
 
 /* Makes a node the first child of another. Sizes are left to the caller. */
 void yk_tree_hang(yk_tree *tree, int node, int parent);
+
+/* Folds a node if it is a leaf. */
+void yk_tree_fold(yk_tree *tree, int node);
 
 /* Sends all that fits round an edge's cycle, and swaps the edge for one that has filled up. */
 void yk_tree_pivot(yk_tree *tree, int edge);

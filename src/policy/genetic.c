@@ -15,9 +15,9 @@
 
 enum {
     POPULATION = 12,
-    PATIENCE = 12, /* children per gene without a better one, before it starts afresh */
-    STARTS = 8,
-    STEPS_PER_SITE = 6000,
+    PATIENCE = 8, /* children per gene without a better one, before it starts afresh */
+    STARTS = 32,
+    STEPS_PER_SITE = 16000,
     MOST_STEPS = 500000,
     BIRTH_STEPS = 4,
     PROBES = 4 /* sites of a type that a greedy placement tries */
@@ -120,31 +120,35 @@ static void found(search *s)
 
 /* ---- The search ---- */
 
+/* To the faster of two random sites. */
 static void move(search *s, yk_gene *genes, int parcel)
 {
     const yk_prospect *prospect = s->habitat.parcels[parcel].prospect;
-    const yk_option *option = &prospect->options[draw(s, prospect->option_count)];
-    const yk_pool *pool = &s->habitat.outlook.pools[option->type];
-    const int site = option->site < 0 ? pool->sites[draw(s, pool->site_count)] : option->site;
-    yk_gene_make(&s->habitat, parcel, site, &genes[parcel]);
+    const int from = genes[parcel].site;
+    for (int i = 0; i < 2; i++) {
+        const yk_option *option = &prospect->options[draw(s, prospect->option_count)];
+        const yk_pool *pool = &s->habitat.outlook.pools[option->type];
+        const int site = option->site < 0 ? pool->sites[draw(s, pool->site_count)] : option->site;
+        yk_gene gene;
+        if (site != from && yk_gene_make(&s->habitat, parcel, site, &gene) &&
+            (genes[parcel].site == from || gene.load.seconds < genes[parcel].load.seconds))
+            genes[parcel] = gene;
+    }
 }
 
-/* Moves a parcel off the site that finishes last. Then, two times in three and again, another
- * takes its place or moves anywhere. */
-static void mutate(search *s, yk_gene *genes, int last)
+/* A chain of moves: a parcel leaves the site that finishes last, and may push another on. */
+static void mutate(search *s, yk_gene *genes, int site)
 {
     const int count = s->habitat.parcel_count;
-    int parcel = draw(s, count);
-    for (int tried = 0; tried < count && genes[parcel].site != last; tried++)
-        parcel = parcel + 1 < count ? parcel + 1 : 0;
-    move(s, genes, parcel);
-    while (draw(s, 3)) {
-        const int other = draw(s, count);
-        if (draw(s, 2))
-            yk_gene_make(&s->habitat, other, last, &genes[other]);
-        else
-            move(s, genes, other);
-    }
+    int moved = -1;
+    do {
+        int parcel = draw(s, count);
+        for (int left = count; left > 0 && (genes[parcel].site != site || parcel == moved); left--)
+            parcel = parcel + 1 < count ? parcel + 1 : 0;
+        move(s, genes, parcel);
+        moved = parcel;
+        site = draw(s, 4) ? genes[parcel].site : genes[draw(s, count)].site;
+    } while (draw(s, 3));
 }
 
 static const creature *select_parent(search *s)

@@ -108,7 +108,9 @@ static void list_prospects(yk_outlook *outlook, yk_outlook_terms terms, yk_optio
         const yk_class *tasks = &board->classes[which];
         yk_prospect prospect = {.which = which,
                                 .options = options,
-                                .tasks = (double)tasks->ready + (terms.coming ? tasks->coming : 0)};
+                                .tasks =
+                                    ((double)tasks->ready + (terms.coming ? tasks->coming : 0)) *
+                                    yk_class_typical(tasks)};
         list_options(outlook, terms.transfer_weight, &prospect);
         prospect.stake = stake_of(&prospect);
         if (tasks->ready > 0 && prospect.option_count > 0)

@@ -18,7 +18,7 @@ typedef struct yk_prospect {
     int which;
     int option_count;
     yk_option *options; /* the fastest first */
-    double tasks;       /* to be done by the end */
+    double tasks;       /* to be done by the end, counted in tasks like the oldest */
     double stake;       /* how many times slower the next best type is; may be infinite */
 } yk_prospect;
 
