@@ -200,7 +200,7 @@ static yk_status scale_kmeans(stand *self, cli_effort *effort)
     const cli_trial *trial = self->trial;
     const int64_t rows = yk_min(trial->data.rows, fitted_rows(trial));
     const double scale = (double)fitted_rows(trial) / (double)rows;
-    tally sums;
+    tally sums = {0};
     YK_TRY(try_best(self, rows, 0, &sums));
     const double slower = pow(scale, settling_power);
     const int64_t rounds = sums.converged && self->kmeans.tol == 0
@@ -225,7 +225,7 @@ static yk_status scale_queries(stand *self, int64_t rows, cli_effort *effort)
 {
     const cli_excerpt *queries = &self->trial->second;
     const int64_t few = yk_ceil_div(queries->rows, QUERY_STEP);
-    tally large, small = {0};
+    tally large = {0}, small = {0};
     YK_TRY(try_best(self, rows, queries->rows, &large));
     double beyond = 0;
     if (queries->rows < queries->of_rows) {
