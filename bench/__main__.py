@@ -12,8 +12,20 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from fnmatch import fnmatch
 from pathlib import Path
+from typing import Any
 
-from bench import BenchError, check, devices, engine, machine, plan, report, scale, tracing
+from bench import (
+    BenchError,
+    check,
+    devices,
+    engine,
+    machine,
+    plan,
+    policies,
+    report,
+    scale,
+    tracing,
+)
 from bench.cases import CASES, ENGINE, Case
 from bench.command import Yoke
 from bench.peers import Peers
@@ -24,6 +36,7 @@ NAMES = {
     "peers": [case.name for case in CASES] + ["engine"],
     "scale": [case.name for case in scale.CASES],
     "devices": devices.NAMES,
+    "policies": policies.NAMES,
     "tracing": [case.name for case in tracing.CASES],
     "plan": [case.name for case in plan.CASES],
 }
@@ -120,6 +133,31 @@ def chosen(cases: Sequence[Case], arguments: argparse.Namespace) -> list[Case]:
     return [case for case in cases if case.name in arguments.only]
 
 
+def run_own_suite(yoke: Yoke, arguments: argparse.Namespace) -> tuple[str, Sequence[Any]]:
+    """Runs a suite that has no peers, and gives its section and its measurements."""
+    only, programs = arguments.only, arguments.programs
+    common = (yoke, arguments.data, arguments.repeats)
+    match arguments.suite:
+        case "scale":
+            scalings = [scale.measure(case, *common) for case in chosen(scale.CASES, arguments)]
+            return scale.section(scalings), scalings
+        case "devices":
+            pairs = devices.measure(only, yoke, programs, arguments.repeats)
+            return devices.section(pairs), pairs
+        case "policies":
+            tiles = (
+                policies.tiles(programs, yoke.scratch, arguments.repeats) if "tiles" in only else []
+            )
+            pairs = [policies.with_pocl(name, *common) for name in policies.JOBS if name in only]
+            return policies.section(tiles, pairs), [*tiles, *pairs]
+        case "tracing":
+            costs = [tracing.measure(case, *common) for case in chosen(tracing.CASES, arguments)]
+            return tracing.section(costs), costs
+    cases = chosen(plan.CASES, arguments)
+    forecasts = [forecast for case in cases for forecast in plan.measure(case, *common)]
+    return plan.section(forecasts), forecasts
+
+
 def run(arguments: argparse.Namespace, scratch: Path) -> bool:
     """Gives whether every row ran and was right."""
     threads = machine.confine(arguments.threads)
@@ -135,33 +173,11 @@ def run(arguments: argparse.Namespace, scratch: Path) -> bool:
     results = [progress(compare(case, yoke, peers, arguments)) for case in cases]
     if "engine" in arguments.only:
         results.append(progress(compare_engines(threads, arguments)))
-    scalings = [
-        scale.measure(case, yoke, arguments.data, arguments.repeats)
-        for case in chosen(scale.CASES, arguments)
-    ]
-    pairs = devices.measure(arguments.only, yoke, arguments.programs, arguments.repeats)
-    costs = [
-        tracing.measure(case, yoke, arguments.data, arguments.repeats)
-        for case in chosen(tracing.CASES, arguments)
-    ]
-    forecasts = [
-        forecast
-        for case in chosen(plan.CASES, arguments)
-        for forecast in plan.measure(case, yoke, arguments.data, arguments.repeats)
-    ]
-    if costs:
-        print(tracing.section(costs))
-    elif forecasts:
-        print(plan.section(forecasts))
-    elif scalings:
-        print(scale.section(scalings))
-    else:
-        print(devices.section(pairs) or report.sections(results))
+    text, own = (report.sections(results), ()) if results else run_own_suite(yoke, arguments)
+    print(text)
     if arguments.json:
         rows = [asdict(result) | {"ratio": result.ratio} for result in results]
-        rows += [*map(asdict, scalings), *map(asdict, pairs), *map(asdict, costs)]
-        rows += map(asdict, forecasts)
-        record = {"machine": limits, "peers": notes, "rows": rows}
+        record = {"machine": limits, "peers": notes, "rows": [*rows, *map(asdict, own)]}
         arguments.json.write_text(json.dumps(record, indent=1) + "\n")
     return not any(result.error for result in results)
 

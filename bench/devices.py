@@ -29,7 +29,7 @@ class Pair:
     baseline: Timing
 
 
-def _with_double(programs: Path, scratch: Path) -> dict[str, str]:
+def with_double(programs: Path, scratch: Path) -> dict[str, str]:
     double = programs.parent / "tests/double"
     if not (double / "libcuda.so.1").exists():
         raise BenchError(f"there is no CUDA double in {double}: build the target cuda_double")
@@ -41,7 +41,7 @@ def _with_double(programs: Path, scratch: Path) -> dict[str, str]:
 
 
 def overlap(programs: Path, scratch: Path, repeats: int) -> Pair:
-    environment = os.environ | _with_double(programs, scratch)
+    environment = os.environ | with_double(programs, scratch)
 
     def timing(mode: str) -> Timing:
         command = [programs / "overlap", mode, BLOCKS]
@@ -65,7 +65,7 @@ def start_up(yoke: Yoke, programs: Path, repeats: int) -> list[Pair]:
         "this machine's own": {},
         "none": {"YOKE_CUDA_PATH": nowhere, "YOKE_OPENCL_LIBRARY": nowhere},
         "the CUDA double, taking 0.5 s to start": {
-            **_with_double(programs, yoke.scratch),
+            **with_double(programs, yoke.scratch),
             "CUDA_DOUBLE_START": "0.5",
         },
     }

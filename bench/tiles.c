@@ -18,12 +18,12 @@ enum {
     SMALL_BYTES = 16,
     LARGE_BYTES = 256 * SMALL_BYTES,
     IN_FLIGHT_BYTES = 16 << 10,
-    THREADS_PER_SMALL_TILE = 10
+    THREADS_PER_SMALL_TILE = 20
 };
 
 #define SMALL_SECONDS 2e-3
-#define LARGE_ON_CPU 175.0 /* times a small tile */
-#define LARGE_ON_GPU 5.3
+#define LARGE_ON_CPU 175.84 /* times a small tile */
+#define LARGE_ON_GPU 5.35
 
 static const char *const sources[] = {"YK_KERNEL(look, 1)(int unused) {}", NULL};
 static const yk_program program = {.size = sizeof program, .name = "tiles", .sources = sources};

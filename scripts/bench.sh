@@ -3,15 +3,15 @@
 source "$(dirname "$0")/common.sh"
 
 install_packages "${build_packages[@]}" python3 python3-venv time || true
-if [[ " $* " == *\ --suite[\ =]devices\ * ]]; then
-    install_packages "${opencl_packages[@]}" || true
+own_suites=' --suite[ =](devices|policies|tracing|plan) '
+if [[ " $* " =~ $own_suites ]]; then
     environment="test"
     python_environment test tests/requirements.txt
-    scripts/build.sh
-    build "$YOKE_BUILD" cuda_double
-elif [[ " $* " == *\ --suite[\ =]tracing\ * ]]; then
-    environment="test"
-    python_environment test tests/requirements.txt
+    if [[ ${BASH_REMATCH[1]} == @(devices|policies) ]]; then
+        install_packages dataset-fashion-mnist "${opencl_packages[@]}" || true
+        configure "$YOKE_BUILD"
+        build "$YOKE_BUILD" cuda_double
+    fi
     scripts/build.sh
 else
     install_packages dataset-fashion-mnist || true
