@@ -16,9 +16,10 @@ enum {
 /* About what it takes to open a GPU and load its kernels. */
 #define START_UP_SECONDS 1.0
 
+/* The caller of a stopped graph may have stranded tasks to retire. */
 static void notice_end(yk_graph *graph)
 {
-    if (yk_flow_is_over(&graph->flow))
+    if (graph->flow.stopped || yk_flow_is_over(&graph->flow))
         yk_lanes_wake_callers(&graph->runtime->lanes);
 }
 
@@ -165,6 +166,7 @@ static void park(yk_runtime *runtime, yk_task *task)
 {
     yk_stage *stage = task->ticket.stage;
     yk_schedule_park(&runtime->schedule, &task->ticket);
+    notice_end(yk_node_of(task)->graph);
     while ((task = (yk_task *)yk_schedule_next_commit(&runtime->schedule, stage)))
         commit(runtime, task);
 }
@@ -250,6 +252,16 @@ bool yk_dispatch_any(void *runtime)
     return step(runtime, NULL);
 }
 
+static bool retire_stranded(yk_graph *graph)
+{
+    yk_task *task = (yk_task *)yk_schedule_next_stranded(&graph->runtime->schedule, &graph->flow);
+    if (!task)
+        return false;
+    task->status = YK_ECANCELLED;
+    commit(graph->runtime, task);
+    return true;
+}
+
 /* The caller keeps to its own graph, so that it returns as soon as that is done. What its tasks
  * have freed may let another graph go on, which it must then leave to other lanes. */
 static void work_until_over(yk_graph *graph)
@@ -261,7 +273,7 @@ static void work_until_over(yk_graph *graph)
     queue_due_tasks(graph);
     yk_crew_wake(runtime);
     while (!yk_flow_is_over(&graph->flow)) {
-        if (step(runtime, &graph->flow)) {
+        if (retire_stranded(graph) || step(runtime, &graph->flow)) {
             has_worked = true;
             continue;
         }

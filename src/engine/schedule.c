@@ -447,6 +447,20 @@ yk_ticket *yk_schedule_next_commit(yk_schedule *schedule, yk_stage *stage)
     return take_first(&state->parked);
 }
 
+yk_ticket *yk_schedule_next_stranded(yk_schedule *schedule, yk_flow *flow)
+{
+    yk_ticket_list *some = NULL;
+    int64_t parked = 0;
+    for (yk_stage *stage = flow->stages; stage && flow->stopped; stage = stage->next) {
+        parked += stage->state.parked.length;
+        some = stage->state.parked.first ? &stage->state.parked : some;
+    }
+    if (!some || parked < flow->holding)
+        return NULL;
+    schedule->running++;
+    return take_first(some);
+}
+
 void yk_schedule_retire(yk_schedule *schedule, yk_ticket *ticket)
 {
     yk_stage *stage = ticket->stage;

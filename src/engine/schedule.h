@@ -228,6 +228,10 @@ void yk_schedule_park(yk_schedule *schedule, yk_ticket *ticket);
 /* The parked ticket whose turn it is, which then occupies the asking lane; or NULL. */
 yk_ticket *yk_schedule_next_commit(yk_schedule *schedule, yk_stage *stage);
 
+/* The same for a stopped flow in which only parked tickets are left. They wait for one that was
+ * returned and will not start again, so they must retire without a commit. */
+yk_ticket *yk_schedule_next_stranded(yk_schedule *schedule, yk_flow *flow);
+
 /* The ticket has committed or failed, and has given back its room. */
 void yk_schedule_retire(yk_schedule *schedule, yk_ticket *ticket);
 

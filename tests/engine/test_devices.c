@@ -7,6 +7,7 @@
 #include "support/affine.h"
 #include "support/cuda_double.h"
 
+#include <semaphore.h>
 #include <stdlib.h>
 
 enum {
@@ -272,6 +273,41 @@ static void a_lone_device_that_fails_says_why(void **state)
     cuda_double_set("CUDA_DOUBLE_FAIL", NULL);
 }
 
+/* Split 0 fails once split 2 has begun, by when the other stream has parked split 1. */
+static yk_status fail_behind_a_parked_task(void *context, yk_task *task)
+{
+    if (yk_task_index(task) == 2)
+        sem_post(context);
+    if (yk_task_index(task) > 0)
+        return YK_OK;
+    sem_wait(context);
+    return YK_FAIL(YK_EDEVICE, "it fell off the bus");
+}
+
+static yk_status never_commit(void *context, yk_task *task)
+{
+    return YK_FAIL(YK_EFAILED, "a task was committed out of turn");
+}
+
+static void a_failed_round_ends_though_commits_wait_for_a_task_that_was_handed_back(void **state)
+{
+    const rig r = open_device_rig(1, 0, "cuda:0", 0);
+    sem_t parked;
+    sem_init(&parked, 0, 0);
+    add(r, NULL,
+        (yk_operator){.name = "ordered",
+                      .context = &parked,
+                      .splits = 3,
+                      .scratch_bytes = KIB,
+                      .commit = never_commit,
+                      .commit_mode = YK_COMMIT_ORDERED,
+                      .variants = {YK_DEVICE_VARIANT(.run = fail_behind_a_parked_task)}});
+    assert_fails(yk_graph_run(r.graph), YK_EDEVICE, "it fell off the bus");
+    assert_int_equal(stats_of(r).tasks, 0);
+    sem_destroy(&parked);
+    close_rig(r);
+}
+
 static void a_stateful_task_that_loses_its_device_fails_the_job(void **state)
 {
     chain c = {.devices = "cuda:0,opencl:0", .middle.copies = 1};
@@ -399,6 +435,7 @@ int main(void)
         cmocka_unit_test(a_bite_is_a_run_of_tasks_within_its_bytes_and_a_fair_share),
         cmocka_unit_test(a_fault_at_any_point_leaves_the_same_answer),
         cmocka_unit_test(a_lone_device_that_fails_says_why),
+        cmocka_unit_test(a_failed_round_ends_though_commits_wait_for_a_task_that_was_handed_back),
         cmocka_unit_test(a_stateful_task_that_loses_its_device_fails_the_job),
         cmocka_unit_test(kernels_that_do_not_build_or_pass_leave_the_work_to_the_cpu),
         cmocka_unit_test(a_quota_too_small_for_a_task_names_the_least),
