@@ -295,3 +295,20 @@ void yk_block_unpin(yk_block *block)
     yk_store_unhold(block, false);
     pthread_mutex_unlock(&block->memory->lock);
 }
+
+yk_status yk_block_bring_home(yk_block *block)
+{
+    const void *data;
+    YK_TRY(yk_block_pin(block, &data));
+    yk_block_unpin(block);
+    return YK_OK;
+}
+
+void yk_block_await_load(yk_block *block)
+{
+    yk_memory *memory = block->memory;
+    pthread_mutex_lock(&memory->lock);
+    while (block->host.state == YK_IN_FLIGHT)
+        pthread_cond_wait(&memory->changed, &memory->lock);
+    pthread_mutex_unlock(&memory->lock);
+}

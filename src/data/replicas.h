@@ -36,6 +36,12 @@ typedef struct yk_rescue {
 yk_status yk_block_create_away(yk_memory *memory, const yk_block_info *info, yk_rescue *rescue,
                                yk_block **block);
 
+/* Makes sure that the host has such a block, though it may then spill it. */
+yk_status yk_block_bring_home(yk_block *block);
+
+/* Returns once no thread is loading the block. */
+void yk_block_await_load(yk_block *block);
+
 /* Counts host memory that a driver allocates. */
 yk_status yk_memory_charge(yk_memory *memory, size_t bytes, const char *what);
 void yk_memory_discharge(yk_memory *memory, size_t bytes);

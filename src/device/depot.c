@@ -191,10 +191,7 @@ static yk_status write_back(yk_depot *depot, yk_block *block)
         return YK_OK;
     }
     unlock(depot);
-    const void *data;
-    const yk_status status = yk_block_pin(block, &data);
-    if (status == YK_OK)
-        yk_block_unpin(block);
+    const yk_status status = yk_block_bring_home(block);
     yk_block_release(block);
     lock(depot);
     return status;

@@ -322,8 +322,8 @@ static yk_status run_round(yk_graph *graph)
     yk_lanes_unlock(&graph->runtime->lanes);
     if (graph->status == YK_OK)
         return yk_lineage_secure(graph, YK_OK);
-    sweep(graph);
     (void)yk_lineage_secure(graph, graph->status);
+    sweep(graph);
     yk_error_set("%s", graph->error ? graph->error : yk_status_text(graph->status));
     free(graph->error);
     graph->error = NULL;

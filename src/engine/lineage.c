@@ -19,9 +19,10 @@ struct yk_lineage {
     yk_rescue rescue; /* first, so that a rescue is its lineage */
     yk_block *block;  /* not retained */
     yk_member *member;
-    yk_node *_Atomic node; /* NULL once the round is over */
-    yk_lineage *next;      /* with the next field, under the runtime's `lineage_lock` */
-    yk_lineage **link;     /* what points here in its graph's list, or NULL */
+    yk_node *node;
+    atomic_bool orphaned; /* its round is over, so the node may be gone */
+    yk_lineage *next;     /* with the next field, under the runtime's `lineage_lock` */
+    yk_lineage **link;    /* what points here in its graph's list, or NULL */
     int64_t number;
     int64_t origin;
     int output;
@@ -151,7 +152,7 @@ static yk_status fetch(yk_rescue *rescue, void *data)
     yk_status status = yk_device_fetch(lineage->member->device, lineage->block, data);
     if (status != YK_EDEVICE)
         return status;
-    if (!lineage->node)
+    if (lineage->orphaned)
         return YK_FAIL(YK_EFAILED, "a block was lost with %s: %s", lineage->member->card->info.name,
                        yk_error_message());
     yk_lanes *lanes = &lineage->member->runtime->lanes;
@@ -193,23 +194,26 @@ yk_status yk_lineage_create(const yk_task *task, const yk_block_info *info, yk_b
 }
 
 /* The newest go first, since securing one frees those that it was made from. After a failure the
- * rest are left with their devices. */
+ * rest are left with their devices, but a thread from outside the graph, such as one that evicts
+ * the block, may already be making it again. */
 yk_status yk_lineage_secure(yk_graph *graph, yk_status status)
 {
     pthread_mutex_t *lock = &graph->runtime->lineage_lock;
     pthread_mutex_lock(lock);
     for (yk_lineage *newest; (newest = graph->lineages);) {
         yk_block *block = newest->block;
-        if (status != YK_OK || !yk_block_try_retain(block)) {
-            newest->node = NULL;
+        const bool alive = yk_block_try_retain(block);
+        if (status != YK_OK || !alive) {
+            newest->orphaned = true;
             unlink_lineage(newest);
-            continue;
         }
+        if (!alive)
+            continue;
         pthread_mutex_unlock(lock);
-        const void *data;
-        status = yk_block_pin(block, &data);
         if (status == YK_OK)
-            yk_block_unpin(block);
+            status = yk_block_bring_home(block);
+        else
+            yk_block_await_load(block);
         yk_block_release(block);
         pthread_mutex_lock(lock);
     }
