@@ -81,7 +81,10 @@ void yk_member_await(yk_member *member);
 /* Wakes the threads that have a task to take. */
 void yk_crew_wake(yk_runtime *runtime);
 
-/* drive.c: a device's first thread, which opens it and starts the others. */
+/* drive.c: without the lock. Runs tasks on a stream until the device is gone or the crew stops. */
+void yk_member_drive(yk_member *member, yk_stream *stream);
+
+/* muster.c: a device's first thread, which opens it and starts the others. */
 void *yk_member_work(void *member);
 
 #endif

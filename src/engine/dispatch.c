@@ -1,5 +1,5 @@
-/* Drives the schedule with real threads and a real budget, one round of a graph at a time. All but
- * the last few functions run under the lanes' lock, and let go of it only to run a task. */
+/* Drives the schedule with real threads and a real budget, one round of a graph at a time. All of
+ * it runs under the lanes' lock, and lets go of it only to run a task. */
 #include "engine/engine.h"
 
 #include "base/clock.h"
@@ -264,7 +264,7 @@ static bool retire_stranded(yk_graph *graph)
 
 /* The caller keeps to its own graph, so that it returns as soon as that is done. What its tasks
  * have freed may let another graph go on, which it must then leave to other lanes. */
-static void work_until_over(yk_graph *graph)
+void yk_dispatch_round(yk_graph *graph)
 {
     yk_runtime *runtime = graph->runtime;
     bool has_worked = false;
@@ -284,90 +284,4 @@ static void work_until_over(yk_graph *graph)
     }
     yk_schedule_close(&runtime->schedule, &graph->flow);
     yk_dispatch_share(runtime);
-}
-
-static void sweep(yk_graph *graph)
-{
-    for (yk_ticket *left; (left = yk_flow_sweep(&graph->flow));)
-        yk_task_recycle((yk_task *)left);
-    for (yk_node *node = yk_first_node(graph); node; node = yk_next_node(node)) {
-        for (int copy = 0; node->batches && copy < node->stage.shape.queue_count; copy++) {
-            if (node->batches[copy])
-                yk_task_recycle(node->batches[copy]);
-            node->batches[copy] = NULL;
-        }
-    }
-}
-
-static bool suits_devices(const yk_graph *graph)
-{
-    const yk_node *node = yk_first_node(graph);
-    while (node && !yk_node_suits_devices(node))
-        node = yk_next_node(node);
-    return node != NULL;
-}
-
-static yk_status run_round(yk_graph *graph)
-{
-    graph->status = YK_OK;
-    graph->flow.job = yk_job_name();
-    atomic_store_explicit(&graph->cutoff, INT64_MAX, memory_order_relaxed);
-    yk_crew *crew = &graph->runtime->crew;
-    yk_lanes_lock(&graph->runtime->lanes);
-    graph->started =
-        crew->scouting == YK_SCOUT_WAITS && suits_devices(graph) ? yk_clock_seconds() : 0;
-    work_until_over(graph);
-    if (graph->started > 0)
-        crew->seconds += yk_clock_seconds() - graph->started;
-    yk_lanes_unlock(&graph->runtime->lanes);
-    if (graph->status == YK_OK)
-        return yk_lineage_secure(graph, YK_OK);
-    (void)yk_lineage_secure(graph, graph->status);
-    sweep(graph);
-    yk_error_set("%s", graph->error ? graph->error : yk_status_text(graph->status));
-    free(graph->error);
-    graph->error = NULL;
-    return graph->status;
-}
-
-/* Counts in `pinned` how many it has pinned, even if it then fails. */
-static yk_status pin_sides(const yk_graph *graph, int64_t *pinned)
-{
-    for (const yk_node *node = yk_first_node(graph); node; node = yk_next_node(node)) {
-        for (int i = 0; i < YK_MAX_SIDES; i++) {
-            const void *data;
-            if (!node->sides[i])
-                continue;
-            YK_TRY(yk_block_pin(node->sides[i], &data));
-            ++*pinned;
-        }
-    }
-    return YK_OK;
-}
-
-static void unpin_sides(const yk_graph *graph, int64_t pinned)
-{
-    for (const yk_node *node = yk_first_node(graph); node; node = yk_next_node(node)) {
-        for (int i = 0; i < YK_MAX_SIDES; i++) {
-            if (node->sides[i] && pinned-- > 0)
-                yk_block_unpin(node->sides[i]);
-        }
-    }
-}
-
-yk_status yk_graph_run(yk_graph *graph)
-{
-    if (yk_inside_task_of(graph->runtime))
-        return YK_FAIL(YK_EINVAL, "a task cannot run a graph or a sum on its own runtime; do that "
-                                  "between rounds");
-    YK_TRY(yk_graph_check(graph));
-    YK_TRY(yk_runtime_check(graph->runtime));
-    int64_t pinned = 0;
-    graph->running = true;
-    yk_status status = pin_sides(graph, &pinned);
-    if (status == YK_OK)
-        status = run_round(graph);
-    unpin_sides(graph, pinned);
-    graph->running = false;
-    return status;
 }

@@ -2,15 +2,12 @@
  * device fails. They hold the lanes' lock except while they work or sleep. */
 #include "engine/engine.h"
 
-#include "base/clock.h"
-#include "base/thread.h"
 #include "base/util.h"
 #include "data/buffer.h"
 #include "device/depot.h"
 #include "device/program.h"
 
 enum {
-    LINK_PROBE_BYTES = 4 << 20,
     BITE_QUOTA_SHARE = 8, /* a bite's blocks leave room for its other buffers, and for the cache */
     BITE_BUDGET_SHARE = 2 /* all bites together leave the CPU's lanes room */
 };
@@ -184,21 +181,13 @@ static bool step(yk_member *member, yk_stream *stream)
     return true;
 }
 
-typedef struct driver {
-    yk_member *member;
-    yk_stream *stream;
-    pthread_t thread;
-} driver;
-
-static void *drive(void *argument)
+void yk_member_drive(yk_member *member, yk_stream *stream)
 {
-    const driver *d = argument;
-    yk_member *member = d->member;
     yk_runtime *runtime = member->runtime;
     bool has_worked = false;
     yk_lanes_lock(&runtime->lanes);
     while (!member->gone && !runtime->crew.stopping) {
-        if (step(member, d->stream)) {
+        if (step(member, stream)) {
             has_worked = true;
             continue;
         }
@@ -212,87 +201,4 @@ static void *drive(void *argument)
     pthread_cond_broadcast(&member->wake);
     yk_dispatch_share(runtime);
     yk_lanes_unlock(&runtime->lanes);
-    return NULL;
-}
-
-/* A first model of the link, from transfers that grow until one takes a millisecond. */
-static yk_status time_link(yk_stream *stream, yk_line *link)
-{
-    const size_t most = (size_t)yk_min(LINK_PROBE_BYTES, (int64_t)yk_stream_room(stream) / 2);
-    static char zeros[LINK_PROBE_BYTES];
-    yk_span span;
-    YK_TRY(yk_stream_alloc(stream, most, &span));
-    double seconds = 0;
-    for (size_t bytes = LINK_PROBE_BYTES / 512; bytes <= most && seconds < 1e-3; bytes *= 8) {
-        for (int repeat = 0; repeat < 2; repeat++) {
-            const double start = yk_clock_seconds();
-            YK_TRY(yk_stream_write(stream, yk_span_part(span, 0, bytes), zeros));
-            YK_TRY(yk_stream_wait(stream));
-            seconds = yk_clock_seconds() - start;
-            yk_line_observe(link, (double)bytes, seconds);
-        }
-    }
-    return YK_OK;
-}
-
-static yk_status open_device(const yk_member *member, yk_device **device, driver *drivers,
-                             yk_line *link)
-{
-    const yk_runtime *runtime = member->runtime;
-    YK_TRY(yk_device_open(member->card, runtime->memory, runtime->options.device_memory, device));
-    for (int i = 0; i < YK_DEVICE_STREAMS; i++)
-        YK_TRY(yk_stream_open(*device, &drivers[i].stream));
-    yk_stream *stream = drivers[0].stream;
-    yk_stream_rehearse(stream, true);
-    yk_status status = yk_float64_probe(stream);
-    if (status == YK_OK && runtime->chooser.policy->learns)
-        status = yk_stream_finish(stream, time_link(stream, link));
-    yk_stream_rehearse(stream, false);
-    return status;
-}
-
-/* `status` is that of opening the device. */
-static void report_for_duty(yk_member *member, yk_device *device, const yk_line *link,
-                            yk_status status)
-{
-    yk_runtime *runtime = member->runtime;
-    yk_place *place = &runtime->places[member->place];
-    yk_lanes_lock(&runtime->lanes);
-    if (status == YK_OK) {
-        if (place->link->samples < link->samples)
-            *place->link = *link;
-        place->site.memory = yk_depot_quota(device);
-        place->ready = true;
-        yk_dispatch_reconsider(runtime);
-    } else {
-        yk_member_give_up(member);
-    }
-    member->device = device;
-    pthread_cond_broadcast(&member->wake);
-    yk_lanes_unlock(&runtime->lanes);
-}
-
-/* Streams are closed together, since each may follow another for as long as it works. */
-void *yk_member_work(void *argument)
-{
-    yk_member *member = argument;
-    pthread_setname_np(pthread_self(), "yoke-device");
-    driver drivers[YK_DEVICE_STREAMS];
-    for (int i = 0; i < YK_DEVICE_STREAMS; i++)
-        drivers[i] = (driver){.member = member};
-    yk_device *device = NULL;
-    yk_line link = {0};
-    const yk_status status = open_device(member, &device, drivers, &link);
-    report_for_duty(member, device, &link, status);
-
-    int started = 1;
-    while (started < YK_DEVICE_STREAMS &&
-           yk_thread_start(&drivers[started].thread, drive, &drivers[started]))
-        started++;
-    drive(&drivers[0]);
-    for (int i = 1; i < started; i++)
-        pthread_join(drivers[i].thread, NULL);
-    for (int i = 0; i < YK_DEVICE_STREAMS; i++)
-        yk_stream_close(drivers[i].stream);
-    return NULL;
 }

@@ -264,6 +264,9 @@ void yk_dispatch_share(yk_runtime *runtime);
 /* Works out anew where the running graphs' tasks can go, and fails those left with nowhere. */
 void yk_dispatch_reconsider(yk_runtime *runtime);
 
+/* Opens a round, and works on it until it is over. */
+void yk_dispatch_round(yk_graph *graph);
+
 /* A worker's step: see yk_lanes. */
 bool yk_dispatch_any(void *runtime);
 
