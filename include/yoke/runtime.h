@@ -74,10 +74,12 @@ typedef struct yk_runtime_stats {
     uint64_t spilled_bytes;
 } yk_runtime_stats;
 
-/* `options` may be NULL. No thread starts until a graph has work for it. */
+/* `options` may be NULL. Named devices start to open, in the background; no other thread starts
+ * until a graph has work for it. */
 YK_API yk_status yk_runtime_create(const yk_runtime_options *options, yk_runtime **runtime);
 
-/* Everything made with the runtime must have been released. NULL is ignored. */
+/* Everything made with the runtime must have been released. A device that is still starting stops
+ * after the driver's call or the kernel build that is under way. NULL is ignored. */
 YK_API void yk_runtime_destroy(yk_runtime *runtime);
 
 YK_API yk_memory *yk_runtime_memory(yk_runtime *runtime);

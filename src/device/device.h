@@ -15,10 +15,11 @@ typedef struct yk_device {
     void *context;
     yk_memory *memory; /* the host's */
     yk_device_traits traits;
-    struct yk_depot *depot;     /* its memory: see depot.h */
-    struct yk_modules *modules; /* its programs: see program.h */
-    atomic_bool lost;           /* a call has failed, so nothing on it is trusted any more */
-    char *_Atomic cause;        /* of that */
+    struct yk_depot *depot;       /* its memory: see depot.h */
+    struct yk_modules *modules;   /* its programs: see program.h */
+    atomic_bool lost;             /* a call has failed, so nothing on it is trusted any more */
+    char *_Atomic cause;          /* of that */
+    const atomic_bool *cancelled; /* optional: while it is set, preparing programs ends early */
     bool guarded;
     yk_stream *courier; /* fetches blocks for any thread that holds its lock */
     pthread_mutex_t courier_lock;

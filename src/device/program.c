@@ -15,7 +15,7 @@ typedef struct entry {
     /* While this is set, the rest belongs to that stream's thread. */
     const yk_stream *preparer;
     yk_build *build; /* NULL if it failed */
-    char *failure;
+    char *failure;   /* NULL too if it was cancelled, and so is yet to be tried */
 } entry;
 
 struct yk_modules {
@@ -110,17 +110,19 @@ static entry *add_entry(yk_modules *modules, const yk_program *program)
 }
 
 /* Needs the lock, and lets go of it meanwhile. */
-static void fill_entry(yk_stream *stream, entry *slot, int shape)
+static yk_status fill_entry(yk_stream *stream, entry *slot, int shape)
 {
     const yk_device *device = yk_stream_device(stream);
     slot->preparer = stream;
     unlock(stream);
     clear(device, slot);
-    if (yk_program_choose(stream, slot->program, shape, &slot->build) != YK_OK)
+    const yk_status status = yk_program_choose(stream, slot->program, shape, &slot->build);
+    if (status != YK_OK && status != YK_ECANCELLED)
         slot->failure = yk_strdup(yk_error_message());
     pthread_mutex_lock(&device->modules->lock);
     slot->preparer = NULL;
     pthread_cond_broadcast(&device->modules->prepared);
+    return status;
 }
 
 static yk_status outcome(const entry *slot, const yk_program *program)
@@ -140,9 +142,13 @@ static yk_status prepare(yk_stream *stream, const yk_program *program, int shape
         return YK_FAIL(YK_EDEVICE, "the %s kernels need exact float64, which the device lacks",
                        program->name);
     entry *slot = lock_entry(stream, program);
-    if (slot ? anew : (slot = add_entry(device->modules, program)) != NULL)
-        fill_entry(stream, slot, shape);
-    const yk_status status = slot ? outcome(slot, program) : YK_EDEVICE;
+    if (!slot)
+        slot = add_entry(device->modules, program);
+    yk_status status = YK_EDEVICE;
+    if (slot && (anew || !(slot->build || slot->failure)))
+        status = fill_entry(stream, slot, shape);
+    else if (slot)
+        status = outcome(slot, program);
     unlock(stream);
     return status;
 }

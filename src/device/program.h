@@ -16,7 +16,7 @@ yk_status yk_float64_probe(yk_stream *stream);
 
 /* Makes a program ready on the stream's device, or fails with YK_EDEVICE and the reason; a second
  * call gives the same outcome at once. The stream must hold nothing. The device stays usable
- * unless it is `lost`. */
+ * unless it is `lost`. After YK_ECANCELLED, a second call starts again. */
 yk_status yk_program_prepare(yk_stream *stream, const yk_program *program);
 
 /* The driver's kernel, for a program that is ready or that this stream is preparing. */

@@ -21,9 +21,13 @@ typedef struct candidate {
     double seconds;  /* infinite if a trial failed */
 } candidate;
 
-static bool is_lost(const yk_stream *stream)
+/* Asked between steps. A lost device's cause is this thread's message already. */
+static yk_status go_on(const yk_stream *stream)
 {
-    return atomic_load(&yk_stream_device(stream)->lost);
+    const yk_device *device = yk_stream_device(stream);
+    if (device->lost)
+        return YK_EDEVICE;
+    return device->cancelled && *device->cancelled ? YK_FAIL(YK_ECANCELLED, "cancelled") : YK_OK;
 }
 
 static yk_status try_shape(yk_stream *stream, const yk_program *program, int shape,
@@ -45,15 +49,23 @@ static yk_status try_shape(yk_stream *stream, const yk_program *program, int sha
 static yk_status choose_first(yk_stream *stream, const yk_program *program, yk_build **active)
 {
     yk_status status = try_shape(stream, program, 0, active);
-    for (int i = 1; i < program->shape_count && status != YK_OK && !is_lost(stream); i++)
+    for (int i = 1; i < program->shape_count && status != YK_OK; i++) {
+        YK_TRY(go_on(stream));
         status = try_shape(stream, program, i, active);
+    }
     return status;
 }
 
-static void time_trials(yk_stream *stream, const yk_program *program, candidate *candidates,
-                        yk_build **active)
+static yk_status race(yk_stream *stream, const yk_program *program, candidate *candidates,
+                      yk_build **active)
 {
-    for (int turn = 0; turn < TRIAL_ROUNDS * program->shape_count && !is_lost(stream); turn++) {
+    for (int i = 0; i < program->shape_count; i++) {
+        YK_TRY(go_on(stream));
+        try_shape(stream, program, i, active);
+        candidates[i].build = *active;
+    }
+    for (int turn = 0; turn < TRIAL_ROUNDS * program->shape_count; turn++) {
+        YK_TRY(go_on(stream));
         candidate *runner = &candidates[turn % program->shape_count];
         if (!runner->build || isinf(runner->seconds))
             continue;
@@ -66,6 +78,7 @@ static void time_trials(yk_stream *stream, const yk_program *program, candidate 
         else if (turn < program->shape_count || seconds < runner->seconds)
             runner->seconds = seconds;
     }
+    return yk_stream_device(stream)->lost ? YK_EDEVICE : YK_OK;
 }
 
 /* NULL if none passed. */
@@ -86,13 +99,8 @@ static yk_status tune(yk_stream *stream, const yk_program *program, yk_build **a
     candidate *candidates = yk_calloc(count, sizeof *candidates);
     if (!candidates)
         return YK_EDEVICE;
-    for (int i = 0; i < count && !is_lost(stream); i++) {
-        try_shape(stream, program, i, active);
-        candidates[i].build = *active;
-    }
-    time_trials(stream, program, candidates, active);
-
-    const candidate *best = is_lost(stream) ? NULL : fastest(candidates, count);
+    const yk_status status = race(stream, program, candidates, active);
+    const candidate *best = status == YK_OK ? fastest(candidates, count) : NULL;
     *active = best ? best->build : NULL;
     /* A trial may fail for want of memory today. The race is then run again next time. */
     bool fair = true;
@@ -104,7 +112,7 @@ static yk_status tune(yk_stream *stream, const yk_program *program, yk_build **a
     free(candidates);
     if (*active && fair)
         yk_shape_remember(device, program, (*active)->shape);
-    return *active ? YK_OK : YK_EDEVICE;
+    return status == YK_OK && !*active ? YK_EDEVICE : status;
 }
 
 yk_status yk_program_choose(yk_stream *stream, const yk_program *program, int shape,

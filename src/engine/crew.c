@@ -102,6 +102,7 @@ void yk_crew_scout(yk_runtime *runtime)
 void yk_crew_destroy(yk_runtime *runtime)
 {
     yk_crew *crew = &runtime->crew;
+    yk_runtime_cancel(runtime); /* which ends the tuning of kernels that nobody will use */
     yk_lanes_lock(&runtime->lanes);
     crew->stopping = true;
     for (int i = 0; i < crew->count; i++)

@@ -43,8 +43,8 @@ typedef struct yk_crew {
     yk_choice choice;
     bool named;
     int count;
-    yk_member *members; /* as many as `choice` has cards */
-    bool stopping;
+    yk_member *members;   /* as many as `choice` has cards */
+    atomic_bool stopping; /* a device that is being opened reads it without the lock */
 
     yk_scouting scouting;
     double seconds; /* of finished rounds that a device could have shared */

@@ -68,6 +68,14 @@ static void refuse(yk_task *task, size_t room, int place)
         fail(node->graph, status, task->ticket.origin);
 }
 
+bool yk_dispatch_is_wanted(const yk_task *task)
+{
+    const yk_status status = yk_task_check(task);
+    if (status != YK_OK)
+        fail(yk_node_of(task)->graph, status, task->ticket.origin);
+    return status == YK_OK;
+}
+
 bool yk_dispatch_plan(yk_task *task, yk_device_kind kind, bool leads)
 {
     if (task->variant && task->kind == kind && task->leads == leads)

@@ -7,6 +7,8 @@
 #include "device/depot.h"
 #include "device/program.h"
 
+#include <stdlib.h>
+
 enum {
     BITE_QUOTA_SHARE = 8, /* a bite's blocks leave room for its other buffers, and for the cache */
     BITE_BUDGET_SHARE = 2 /* all bites together leave the CPU's lanes room */
@@ -136,7 +138,8 @@ static void prepare(yk_member *member, yk_stream *stream, const yk_program *prog
     yk_lanes_unlock(&runtime->lanes);
     yk_readiness *known = yk_calloc(1, sizeof *known);
     yk_stream_rehearse(stream, true);
-    const bool failed = !known || yk_program_prepare(stream, program) != YK_OK;
+    const yk_status status = known ? yk_program_prepare(stream, program) : YK_ENOMEM;
+    const bool failed = status == YK_EDEVICE;
     const bool lacked_room = yk_stream_lacked_room(stream);
     yk_stream_rehearse(stream, false);
     yk_lanes_lock(&runtime->lanes);
@@ -144,7 +147,9 @@ static void prepare(yk_member *member, yk_stream *stream, const yk_program *prog
         yk_member_give_up(member);
     else if (failed)
         yk_member_report(member, lacked_room);
-    if (known) {
+    if (status == YK_ECANCELLED) {
+        free(known);
+    } else if (known) {
         *known = (yk_readiness){.program = program, .failed = failed, .next = member->programs};
         member->programs = known;
     }
@@ -164,7 +169,8 @@ static bool step(yk_member *member, yk_stream *stream)
         return pick.solve;
     const yk_program *program = yk_member_unprepared(member, yk_node_of(task));
     if (program) {
-        prepare(member, stream, program);
+        if (yk_dispatch_is_wanted(task))
+            prepare(member, stream, program);
         return true;
     }
     if (!yk_dispatch_plan(task, member->card->info.kind, true))

@@ -245,6 +245,9 @@ void yk_meter_end(yk_runtime *runtime, const yk_task *lead, const yk_watch *watc
 
 /* ---- dispatch.c: these need the lock ---- */
 
+/* False, after stopping its graph, if a ready task is cancelled. */
+bool yk_dispatch_is_wanted(const yk_task *task);
+
 /* Plans a ready task, unless it is planned so already. False if that failed its graph. */
 bool yk_dispatch_plan(yk_task *task, yk_device_kind kind, bool leads);
 

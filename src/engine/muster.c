@@ -45,19 +45,30 @@ static yk_status time_link(yk_stream *stream, yk_line *link)
     return YK_OK;
 }
 
+static yk_status go_on(const yk_runtime *runtime)
+{
+    return runtime->crew.stopping ? YK_ECANCELLED : YK_OK;
+}
+
+/* A driver's call cannot be interrupted, so a runtime that ends waits for the step under way. */
 static yk_status open_device(const yk_member *member, yk_device **device, driver *drivers,
                              yk_line *link)
 {
     const yk_runtime *runtime = member->runtime;
+    YK_TRY(go_on(runtime));
     YK_TRY(yk_device_open(member->card, runtime->memory, runtime->options.device_memory, device));
-    for (int i = 0; i < YK_DEVICE_STREAMS; i++)
+    for (int i = 0; i < YK_DEVICE_STREAMS; i++) {
+        YK_TRY(go_on(runtime));
         YK_TRY(yk_stream_open(*device, &drivers[i].stream));
+    }
+    YK_TRY(go_on(runtime));
     yk_stream *stream = drivers[0].stream;
     yk_stream_rehearse(stream, true);
     yk_status status = yk_float64_probe(stream);
-    if (status == YK_OK && runtime->chooser.policy->learns)
+    if (status == YK_OK && runtime->chooser.policy->learns && !runtime->crew.stopping)
         status = yk_stream_finish(stream, time_link(stream, link));
     yk_stream_rehearse(stream, false);
+    (*device)->cancelled = &runtime->cancelled; /* only now, since the probe is not repeated */
     return status;
 }
 
@@ -74,7 +85,7 @@ static void report_for_duty(yk_member *member, yk_device *device, const yk_line 
         place->site.memory = yk_depot_quota(device);
         place->ready = true;
         yk_dispatch_reconsider(runtime);
-    } else {
+    } else if (status != YK_ECANCELLED) {
         yk_member_give_up(member);
     }
     member->device = device;

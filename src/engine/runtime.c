@@ -92,7 +92,8 @@ void yk_runtime_read_stats(yk_runtime *runtime, yk_runtime_stats *stats)
     memcpy(stats, &all, all.size < sizeof all ? all.size : sizeof all);
 }
 
-/* Nobody needs waking: a graph with work left always has a task running or about to. */
+/* Nobody needs waking: a graph with work left always has a task running or about to, or a device
+ * that is getting ready for one. */
 void yk_runtime_cancel(yk_runtime *runtime)
 {
     atomic_store(&runtime->cancelled, true);

@@ -348,6 +348,49 @@ static void kernels_that_do_not_build_or_pass_leave_the_work_to_the_cpu(void **s
     }
 }
 
+static struct {
+    yk_runtime *runtime;
+    int checks;
+    int trials;
+} tuning;
+
+static yk_status cancel_the_first_check(yk_stream *stream, int depth)
+{
+    if (tuning.checks++ == 0)
+        yk_runtime_cancel(tuning.runtime);
+    return YK_OK;
+}
+
+/* It fails, so that the cache never learns a best shape. */
+static yk_status count_trial(yk_stream *stream)
+{
+    tuning.trials++;
+    return YK_FAIL(YK_EFAILED, "no time");
+}
+
+/* Destroying a runtime cancels it too. */
+static void cancelling_cuts_tuning_short_and_the_next_round_starts_it_again(void **state)
+{
+    static const yk_shape shapes[2];
+    static yk_program tuned;
+    tuned = affine_program;
+    tuned.shapes = shapes;
+    tuned.shape_count = 2;
+    tuned.check = cancel_the_first_check;
+    tuned.trial = count_trial;
+    chain c = {.devices = "cuda:0", .program = &tuned};
+    open_chain(&c);
+    tuning.runtime = c.r.runtime;
+    assert_fails(yk_graph_run(c.r.graph), YK_ECANCELLED, "cancelled");
+    assert_int_equal(tuning.checks, 1);
+    assert_int_equal(tuning.trials, 0);
+    yk_runtime_resume(c.r.runtime);
+    run_chain(&c);
+    assert_true(tuning.trials > 0);
+    assert_false(device_stats(c.r, 0).failed);
+    close_chain(&c);
+}
+
 static void a_quota_too_small_for_a_task_names_the_least(void **state)
 {
     chain shared = {.devices = "cpu,cuda:0", .quota = 3 * BLOCK_BYTES};
@@ -438,6 +481,7 @@ int main(void)
         cmocka_unit_test(a_failed_round_ends_though_commits_wait_for_a_task_that_was_handed_back),
         cmocka_unit_test(a_stateful_task_that_loses_its_device_fails_the_job),
         cmocka_unit_test(kernels_that_do_not_build_or_pass_leave_the_work_to_the_cpu),
+        cmocka_unit_test(cancelling_cuts_tuning_short_and_the_next_round_starts_it_again),
         cmocka_unit_test(a_quota_too_small_for_a_task_names_the_least),
         cmocka_unit_test(a_block_that_outlives_its_round_is_safe_on_the_host),
         cmocka_unit_test(an_operator_for_one_kind_of_device_waits_for_it_or_is_refused),
