@@ -60,6 +60,7 @@ void yk_device_close(yk_device *device)
         device->backend->close(device->context);
     pthread_mutex_destroy(&device->courier_lock);
     free(device->cause);
+    free(device->inexact);
     free(device);
 }
 

@@ -20,6 +20,7 @@ typedef struct yk_device {
     atomic_bool lost;             /* a call has failed, so nothing on it is trusted any more */
     char *_Atomic cause;          /* of that */
     const atomic_bool *cancelled; /* optional: while it is set, preparing programs ends early */
+    char *inexact;                /* why the float64 that it claims is not used; or NULL */
     bool guarded;
     yk_stream *courier; /* fetches blocks for any thread that holds its lock */
     pthread_mutex_t courier_lock;

@@ -123,5 +123,7 @@ yk_status yk_float64_probe(yk_stream *stream)
     const char *setting = yk_setting("YOKE_DEVICE_FLOAT64");
     const bool wanted = device->card->info.float64 && !(setting && !strcmp(setting, "0"));
     device->traits.float64 = wanted && yk_program_prepare(stream, &yk_float64_program) == YK_OK;
+    if (wanted && !device->traits.float64 && !device->inexact)
+        device->inexact = strdup(yk_error_message());
     return wanted && atomic_load(&device->lost) ? YK_EDEVICE : YK_OK;
 }

@@ -24,8 +24,9 @@ typedef struct yk_member {
     yk_readiness *programs;
     bool gone; /* it takes no more tasks */
     bool warned;
-    char *trouble;    /* its latest, for when nothing else can run an operator; or NULL */
-    bool lacked_room; /* that was a lack of memory */
+    atomic_bool warned_inexact; /* needs no lock */
+    char *trouble;              /* its latest, for when nothing else can run an operator; or NULL */
+    bool lacked_room;           /* that was a lack of memory */
     int64_t tasks;
 
     int idle; /* threads waiting for `wake` */

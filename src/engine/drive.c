@@ -94,6 +94,15 @@ static void hand_back(yk_member *member, yk_task *first, bool lacked_room)
     yk_dispatch_reconsider(runtime); /* which may be the end of a graph that has failed */
 }
 
+/* Not before a task has succeeded, since a device that fails at everything gets its own warning. */
+static void warn_if_inexact(yk_member *member)
+{
+    if (member->device->inexact && !atomic_exchange(&member->warned_inexact, true))
+        yk_runtime_say(member->runtime, YK_WARNING,
+                       "%s: %s. The CPU does its float64 work, with the same results",
+                       member->card->info.name, member->device->inexact);
+}
+
 static void see_through(yk_member *member, yk_stream *stream, const yk_pick *pick)
 {
     yk_runtime *runtime = member->runtime;
@@ -103,6 +112,8 @@ static void see_through(yk_member *member, yk_stream *stream, const yk_pick *pic
     yk_lanes_unlock(&runtime->lanes);
     yk_task_run_on(stream, first);
     yk_watch_stop(&watch);
+    if (first->status == YK_OK)
+        warn_if_inexact(member);
     yk_stream_take_traffic(stream, &watch.sent, &watch.received);
     watch.device_memory = yk_depot_use(member->device).charged;
     const bool lacked_room = yk_stream_lacked_room(stream) && !member->device->lost;

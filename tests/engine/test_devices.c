@@ -348,6 +348,21 @@ static void kernels_that_do_not_build_or_pass_leave_the_work_to_the_cpu(void **s
     }
 }
 
+static void float64_that_fails_its_test_gets_one_warning(void **state)
+{
+    chain c = {.devices = "cuda:0"};
+    unsetenv("YOKE_DEVICE_FLOAT64");
+    cuda_double_set("CUDA_DOUBLE_FAIL", "call=cuLaunchKernel");
+    open_chain(&c);
+    run_chain(&c);
+    assert_int_equal(warnings_of(c.r), 1);
+    assert_non_null(strstr(last_warning(c.r), "cuda:0: the float64 kernels fail their self-test"));
+    assert_false(device_stats(c.r, 0).failed);
+    close_chain(&c);
+    cuda_double_set("CUDA_DOUBLE_FAIL", NULL);
+    setenv("YOKE_DEVICE_FLOAT64", "0", 1);
+}
+
 static struct {
     yk_runtime *runtime;
     int checks;
@@ -481,10 +496,13 @@ int main(void)
         cmocka_unit_test(a_failed_round_ends_though_commits_wait_for_a_task_that_was_handed_back),
         cmocka_unit_test(a_stateful_task_that_loses_its_device_fails_the_job),
         cmocka_unit_test(kernels_that_do_not_build_or_pass_leave_the_work_to_the_cpu),
+        cmocka_unit_test(float64_that_fails_its_test_gets_one_warning),
         cmocka_unit_test(cancelling_cuts_tuning_short_and_the_next_round_starts_it_again),
         cmocka_unit_test(a_quota_too_small_for_a_task_names_the_least),
         cmocka_unit_test(a_block_that_outlives_its_round_is_safe_on_the_host),
         cmocka_unit_test(an_operator_for_one_kind_of_device_waits_for_it_or_is_refused),
     };
+    setenv("YOKE_DEVICE_FLOAT64", "0",
+           1); /* its test would be most of the time, and of the faults */
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
