@@ -100,10 +100,10 @@ typedef struct yk_operator {
 
     size_t scratch_bytes; /* what every task's `needs` starts from */
     size_t output_bytes;
-    /* Optional. Adjusts what one task needs of the host, and is asked again only if the task goes
-     * to another kind of device. It may look at the task's index, copy and device, and at the
-     * descriptions of its inputs. Scheduling waits for it, so it must be quick, and must not
-     * allocate under the budget or pin. */
+    /* Optional. Adjusts what one task needs of the host, and may be asked again each time that
+     * the task is offered to a device or comes back. It may look at the task's index, copy and
+     * device, and at the descriptions of its inputs. Scheduling waits for it, so it must be quick,
+     * and must not allocate under the budget or pin. */
     void (*plan)(void *context, const yk_task *task, yk_needs *needs);
 
     /* Optional. Makes a task's result count: exactly once, after it succeeded and before its

@@ -65,8 +65,9 @@ YK_API yk_status yk_task_send_port(yk_task *task, int port, yk_span *span);
 
 /* Like yk_task_emit(), for a block that kernels fill. The span is held until the task ends, past
  * any release, and the block then stays on the device. It is copied to the host at once if the
- * operator is stateful or has a `commit`, or if a consumer has no variant for devices. Otherwise it
- * is copied only when needed; should the device be lost before, the task runs again to make it. */
+ * operator is stateful or has a `commit`, or if it feeds back or a consumer has no variant for
+ * devices. Otherwise it is copied only when needed; should the device be lost before, the task runs
+ * again to make it. */
 YK_API yk_status yk_task_emit_span(yk_task *task, int port, const yk_block_info *info,
                                    yk_span *span);
 
