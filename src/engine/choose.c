@@ -3,6 +3,10 @@
 
 #include "base/util.h"
 
+enum {
+    ORDER_EVIDENCE = 3 /* bites */
+};
+
 /* What building kernels takes from the CPU's cores, for a device that borrows them. */
 #define BORROWED_START_SECONDS 1.0
 
@@ -49,8 +53,10 @@ static bool wants_probe(const yk_chooser *chooser, int which, int place)
     if (costing->probes > 0)
         return false;
     if (!yk_place_is_measured(head, place) && !borrowed)
-        return place != YK_PLACE_CPU;
-    const double seconds = yk_line_predict(&costing->line, yk_ticket_work(head, place));
+        return true;
+    const double seconds = yk_line_predict(&costing->line, yk_ticket_work(head, place)) +
+                           yk_place_sending(chooser, head, place) +
+                           yk_place_fetching(chooser, head);
     const yk_cost *on_cpu = yk_board_cost(&chooser->desk->board, which, YK_PLACE_CPU);
     const bool doubtful =
         isinf(on_cpu->each) || seconds > INCREDIBLE * (on_cpu->fixed + on_cpu->each);
@@ -186,9 +192,9 @@ int yk_chooser_begin(yk_chooser *chooser, const yk_pick *pick, int64_t tasks, do
     use_allotment(chooser, lead, tasks);
     costing->probes += pick->probing;
     stage->state.on_cpu += lead->place == YK_PLACE_CPU;
-    const double transfer = lead->home == lead->place
-                                ? 0
-                                : yk_place_transfer(chooser, lead, lead->place) * (double)tasks;
+    const double absent = lead->home == lead->place ? 0 : (double)tasks;
+    const double fetching = absent * yk_place_fetching(chooser, lead);
+    const double transfer = absent * yk_place_sending(chooser, lead, lead->place) + fetching;
     const double cost =
         costing->line.samples ? yk_line_predict(&costing->line, work) + transfer : 0;
     count_service(place, now);
@@ -198,21 +204,42 @@ int yk_chooser_begin(yk_chooser *chooser, const yk_pick *pick, int64_t tasks, do
                                    .started = now,
                                    .predicted = cost * fmax(costing->stretch, 1),
                                    .cost = cost,
+                                   .fetching = fetching,
                                    .crowd = stage->state.on_cpu,
                                    .probing = pick->probing};
     return slot;
 }
 
 /* A device may also run its lanes' work in turn, so that a bite has it alone from the end of the
- * one before. Of the two readings, the one nearer to the model counts. */
+ * one before. It does not if a bite has lately overtaken another. It does if many unlike bites have
+ * not. Otherwise the reading that is nearer to the model counts, unless it is far too
+ * short: a timing that is too fast does much more harm than one that is too slow. */
 static double service_of(const yk_place *place, const yk_slot *slot, double seconds)
 {
     if (slot->served <= 0)
         return seconds;
     const double shared = fmin(slot->served, seconds);
     const double in_turn = seconds - fmax(place->last_end - slot->started, 0);
+    if (place->in_order == ORDER_EVIDENCE)
+        return fmax(in_turn, shared / 8);
     const bool fits_better = (in_turn > shared) == (slot->cost * slot->cost > in_turn * shared);
-    return slot->cost > 0 && in_turn > 0 && fits_better ? in_turn : shared;
+    return place->in_order >= 0 && slot->cost > 0 && fits_better && in_turn > shared / 2 ? in_turn
+                                                                                         : shared;
+}
+
+static void note_order(yk_place *place, const yk_slot *ended, double now)
+{
+    place->last_end = now;
+    for (const yk_slot *other = place->slots;
+         place->site.kind != YK_DEVICE_CPU && other < place->slots + place->site.lanes; other++) {
+        if (other == ended || !other->stage)
+            continue;
+        if (other->started < ended->started)
+            place->in_order = -4 * ORDER_EVIDENCE;
+        else if (place->in_order < ORDER_EVIDENCE &&
+                 (other->stage != ended->stage || ended->work > other->work * 1.4))
+            place->in_order++;
+    }
 }
 
 static void learn(const yk_chooser *chooser, int place, const yk_slot *slot, const yk_usage *usage,
@@ -226,12 +253,19 @@ static void learn(const yk_chooser *chooser, int place, const yk_slot *slot, con
                 seconds / lanes / __builtin_popcountll(stage->places);
     }
     yk_costing *costing = stage->costings[place];
-    const double served = service_of(&chooser->places[place], slot, seconds);
+    const yk_line *link = chooser->places[place].link;
+    const double sending = link ? fmin(link->slope * usage->moved, seconds) : 0;
+    const double served = fmax(service_of(&chooser->places[place], slot, seconds), sending);
     costing->stretch = seconds / served;
+    /* A wait for another device's link says nothing about this place. */
+    if (slot->fetching > slot->cost / 8 && served > slot->cost && slot->cost > 0 && !slot->probing)
+        return;
     yk_costing_observe(costing, chooser->places[place].link,
-                       &(yk_timing){slot->tasks, slot->work, served, usage->moved});
+                       &(yk_timing){slot->tasks, slot->work,
+                                    fmax(served - slot->fetching, served / 16), usage->moved});
     if (place != YK_PLACE_CPU || !chooser->policy->careful)
         return;
+    costing->waited += (usage->waited / slot->work - costing->waited) / 4;
     const double crowd = (slot->crowd + stage->state.on_cpu) / 2.0;
     yk_throttle_observe(&costing->throttle, &(yk_stint){slot->work, seconds, usage->waited, crowd},
                         lanes);
@@ -243,7 +277,7 @@ void yk_chooser_end(yk_chooser *chooser, int place, int slot, const yk_usage *us
     count_service(&chooser->places[place], now);
     if (usage->succeeded && now > own->started)
         learn(chooser, place, own, usage, now - own->started);
-    chooser->places[place].last_end = now;
+    note_order(&chooser->places[place], own, now);
     own->stage->costings[place]->probes -= own->probing;
     own->stage->state.on_cpu -= place == YK_PLACE_CPU;
     own->stage = NULL;

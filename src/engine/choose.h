@@ -26,6 +26,7 @@ typedef struct yk_slot {
     double predicted; /* seconds; 0 if there is no model yet */
     double cost;      /* the same, with the device to itself */
     double served;    /* its share of the time since it started, up to the place's `counted` */
+    double fetching;  /* of its cost: getting the input from another device */
     int crowd;
     bool probing;
 } yk_slot;
@@ -40,6 +41,7 @@ typedef struct yk_place {
     /* The chooser's own, which start as 0: */
     double counted;
     double last_end;
+    int in_order; /* unlike bites that have ended in the order of their starts, lately */
 } yk_place;
 
 /* A board and all that it points to. */
@@ -135,8 +137,10 @@ void yk_desk_fill(yk_desk *desk, const yk_chooser *chooser, double now);
 /* How many of a place's running tasks split its time: a device's lanes share it. At least 1. */
 int yk_place_sharers(const yk_place *place);
 
-/* The seconds that a ticket's input takes to a place that lacks it. */
-double yk_place_transfer(const yk_chooser *chooser, const yk_ticket *head, int place);
+/* The seconds that a ticket's input takes from the host to a place, and from its home to the host.
+ */
+double yk_place_sending(const yk_chooser *chooser, const yk_ticket *head, int place);
+double yk_place_fetching(const yk_chooser *chooser, const yk_ticket *head);
 
 /* A flow's job on the desk, or one that no class has. */
 int yk_desk_job(const yk_desk *desk, const yk_flow *flow);

@@ -4,7 +4,8 @@
 #include "base/util.h"
 
 enum {
-    MOST_BITE = 4096
+    MOST_BITE = 4096,
+    FIRST_BITE = 4 /* on a model from an earlier run, which does not know what will be moved */
 };
 
 /* For an operator that has never run anywhere. Only its being the same everywhere matters. */
@@ -88,14 +89,19 @@ static double guess(const yk_chooser *chooser, const yk_ticket *head, int place)
 }
 
 /* A source's inputs are not known until it is planned, so it is expected to move what it did. */
-double yk_place_transfer(const yk_chooser *chooser, const yk_ticket *head, int place)
+double yk_place_sending(const yk_chooser *chooser, const yk_ticket *head, int place)
 {
     const yk_line *link = chooser->places[place].link;
-    if (head->stage->shape.source)
-        return link ? link->slope * head->stage->costings[place]->moved : 0;
+    const yk_stage *stage = head->stage;
+    return link ? link->slope *
+                      (stage->shape.source ? stage->costings[place]->moved : (double)head->bytes)
+                : 0;
+}
+
+double yk_place_fetching(const yk_chooser *chooser, const yk_ticket *head)
+{
     const yk_line *away = head->on_host ? NULL : chooser->places[head->home].link;
-    return (link ? link->slope * (double)head->bytes : 0) +
-           (away ? yk_line_predict(away, (double)head->bytes) : 0);
+    return away ? yk_line_predict(away, (double)head->bytes) : 0;
 }
 
 static yk_cost cost_at(const yk_chooser *chooser, const yk_ticket *head, int place)
@@ -104,7 +110,10 @@ static yk_cost cost_at(const yk_chooser *chooser, const yk_ticket *head, int pla
     const double work = yk_ticket_work(head, place);
     const bool bites = place != YK_PLACE_CPU && head->stage->shape.bites;
     const int factor = lane_factor(&chooser->places[place]);
-    yk_cost cost = {.transfer = yk_place_transfer(chooser, head, place) * factor,
+    const double transfer = /* all the lanes share a link */
+        (yk_place_sending(chooser, head, place) + yk_place_fetching(chooser, head)) *
+        chooser->places[place].site.lanes;
+    yk_cost cost = {.transfer = transfer,
                     .bite = bites && !chooser->policy->learns ? MOST_BITE : 1};
     if (!yk_place_is_measured(head, place)) {
         cost.each = guess(chooser, head, place) * factor;
@@ -113,7 +122,9 @@ static yk_cost cost_at(const yk_chooser *chooser, const yk_ticket *head, int pla
     cost.fixed = line->fixed * factor;
     cost.each = line->slope * work * factor;
     if (bites && chooser->policy->learns)
-        cost.bite = (int64_t)fmin(MOST_BITE, YK_LINE_REACH * line->largest / work);
+        cost.bite =
+            (int64_t)fmin(head->stage->costings[place]->stretch > 0 ? MOST_BITE : FIRST_BITE,
+                          YK_LINE_REACH * line->largest / work);
     return cost;
 }
 
@@ -166,6 +177,17 @@ static double mean_work(const yk_queue *queue, int kind)
     return queue->work[kind] / (double)queue->pushed;
 }
 
+static int bites_away(const yk_chooser *chooser, const yk_stage *stage)
+{
+    int bites = 0;
+    for (const yk_place *place = chooser->places + 1;
+         place < chooser->places + chooser->place_count; place++) {
+        for (int slot = 0; slot < place->site.lanes; slot++)
+            bites += place->slots[slot].stage == stage;
+    }
+    return bites;
+}
+
 static void describe_class(yk_desk *desk, const yk_chooser *chooser, int which,
                            const yk_ticket *head)
 {
@@ -185,6 +207,7 @@ static void describe_class(yk_desk *desk, const yk_chooser *chooser, int which,
     const int64_t ready = yk_stage_unstarted(stage, head->queue);
     yk_cost *costs = &desk->costs[which * chooser->place_count];
     const uint64_t usable = fill_costs(chooser, head, costs);
+    const double reading = stage->costings[YK_PLACE_CPU]->waited * head->work[0];
     desk->origins[which].stage = stage;
     desk->origins[which].queue = head->queue;
     desk->classes[which] = (yk_class){.job = job,
@@ -194,6 +217,8 @@ static void describe_class(yk_desk *desk, const yk_chooser *chooser, int which,
                                       .coming = coming_to(queue, stage),
                                       .typical = mean_work(queue, 0) / head->work[0],
                                       .awaited = stage->places & ~usable,
+                                      .reading = reading,
+                                      .readers = reading > 0 ? bites_away(chooser, stage) : 0,
                                       .bytes = head->bytes,
                                       .costs = costs,
                                       .homes = homes,

@@ -24,7 +24,7 @@ void yk_costing_observe(yk_costing *costing, yk_line *link, const yk_timing *tim
         yk_line_observe(&costing->line, timing->work, fmax(seconds - transfer, seconds / 16));
     }
     costing->unmixed |= !heavy;
-    costing->moved = timing->moved / (double)timing->tasks;
+    costing->moved = fmax(timing->moved / (double)timing->tasks, costing->moved / 2);
     costing->starved = 0;
 }
 

@@ -11,8 +11,9 @@ typedef struct yk_costing {
     double starved; /* seconds for which others have run the operator since its last timing */
 
     bool unmixed;   /* it has had a timing with hardly any transfers in it */
-    double moved;   /* bytes per task that crossed the link, the last time */
+    double moved;   /* bytes per task that crossed the link lately; it falls by halves */
     double stretch; /* the last timing's time on the clock over its share of the device; or 0 */
+    double waited;  /* seconds off the CPU for a unit of work, lately */
     int probes;     /* under way */
     yk_throttle throttle;
 } yk_costing;

@@ -49,7 +49,7 @@ static void fit(yk_line *line)
         const double x = bin->work[at];
         const double y = bin->seconds[at];
         const double age = (double)(line->samples - bin->touched) / HALF_LIFE;
-        const double weight = held(bin) / (1 + fmin(age, 100)) / (y * y);
+        const double weight = held(bin) / (1 + fmin(age * age, 1e4)) / (y * y);
         sum.one += weight;
         sum.x += weight * x;
         sum.y += weight * y;

@@ -14,11 +14,30 @@
  * LAST_BITE launches would fit in the time that is left. */
 #define BITE_SHARE 0.75
 #define LAST_BITE 40
+#define MAJOR_GAIN 0.25 /* below this, saving launches is never worth the risk */
 
 /* A bite holds its outputs back until it ends. So once it lasts AMORTISED launches, it is no more
  * than one of SMALL_BITES in a portion. */
 #define AMORTISED 100
 #define SMALL_BITES 16
+
+/* A bite may be this small a part of the time left in any case, which shows what a launch costs. */
+#define HARMLESS_BITES 100
+
+/* Gains that differ by less are the same, and age decides. */
+#define ALIKE 1.02
+
+/* A site that adds less than this to the others' speed does not hold up one job for another's sake.
+ */
+#define SLIGHT_GAIN 0.1
+
+typedef enum urgency {
+    OTHERS_PORTION,
+    FURTHER_READER,
+    USUAL,
+    FIRST_READER,
+    NEGLECTED
+} urgency;
 
 typedef struct outlook {
     const yk_board *board;
@@ -67,6 +86,18 @@ static bool expects_better(const outlook *view, double gain)
     return false;
 }
 
+/* When the others would be done with a job, if each job had an equal share of them. */
+static double end_of_job(const outlook *view, int job)
+{
+    double seconds = 0;
+    for (int which = 0; which < view->balance.count; which++) {
+        const yk_portion *portion = &view->balance.portions[which];
+        if (view->board->classes[which].job == job && portion->others > 0)
+            seconds += yk_class_bulk(&view->board->classes[which]) / portion->others;
+    }
+    return seconds * view->board->job_count;
+}
+
 static bool is_worth_taking(outlook *view, int which)
 {
     const yk_board *board = view->board;
@@ -83,28 +114,55 @@ static bool is_worth_taking(outlook *view, int which)
         (double)board->classes[which].ready * yk_class_typical(&board->classes[which]);
     if (is_needed && finish > portion->backlog + ready / portion->others)
         return false;
+    if (board->job_count > 1 && portion->gain < SLIGHT_GAIN &&
+        finish * CAUTION > end_of_job(view, board->classes[which].job))
+        return false;
     return finish * CAUTION <= view->balance.end || finish * CAUTION <= end_without(view);
 }
 
-/* A job with nothing running goes first at the sites that have a portion of it. */
-static bool is_neglected(const outlook *view, int which)
+/* Whether a device would spend much of a task waiting for the storage that the CPU waits for. A
+ * wait far longer than the device's whole task must be for something else. */
+static bool is_bound_by_reading(const outlook *view, int which)
+{
+    const double reading = view->board->classes[which].reading;
+    if (reading == 0 || view->board->sites[view->site].kind == YK_DEVICE_CPU)
+        return false;
+    const double seconds = yk_board_pace(view->board, which, view->site);
+    return reading > seconds / 4 && reading < seconds * 3;
+}
+
+/* The site will do all of its portion anyway, so order is free to serve other ends. No job is left
+ * with nothing running. Tasks that are bound by reading gain little from a second device, so one
+ * works on them all along, beside other work. */
+static urgency urgency_of(const outlook *view, int which)
 {
     const yk_board *board = view->board;
-    return board->job_count > 1 && board->running[board->classes[which].job] == 0 &&
-           view->balance.portions[which].tasks > 0;
+    if (board->job_count == 1)
+        return USUAL;
+    if (view->balance.portions[which].tasks == 0)
+        return OTHERS_PORTION;
+    if (board->running[board->classes[which].job] == 0)
+        return NEGLECTED;
+    if (!is_bound_by_reading(view, which))
+        return USUAL;
+    return board->classes[which].readers == 0 ? FIRST_READER : FURTHER_READER;
 }
 
 static bool goes_before(const outlook *view, int which, int other)
 {
-    const bool neglected = is_neglected(view, which);
+    const urgency own = urgency_of(view, which);
+    const urgency rival = urgency_of(view, other);
     const double gain = view->balance.portions[which].gain;
-    if (neglected != is_neglected(view, other))
-        return neglected;
-    if (!neglected && gain != view->balance.portions[other].gain)
-        return gain > view->balance.portions[other].gain;
+    if (own != rival)
+        return own > rival;
+    const double other_gain = view->balance.portions[other].gain;
+    if (own != NEGLECTED && (gain / ALIKE > other_gain || other_gain / ALIKE > gain))
+        return gain > other_gain;
     return view->board->classes[which].arrival < view->board->classes[other].arrival;
 }
 
+/* No more than the site's portion, its share of the class by speed, or what it would finish in
+ * time. Other sites count only for the whole tasks that they would finish. */
 static int64_t bite_of(outlook *view, int which)
 {
     const yk_board *board = view->board;
@@ -113,17 +171,23 @@ static int64_t bite_of(outlook *view, int which)
     const yk_portion *portion = &view->balance.portions[which];
     if (cost->bite == 1)
         return 1;
-    const double launch = cost->fixed / own->lanes;
-    const bool is_last = view->balance.end < LAST_BITE * launch;
-    if (is_last)
-        yk_balance_find(board, view->site, YK_NO_SITE, view->balance.end, &view->balance);
+    const double end = view->balance.end;
+    const double in_time = portion->others > 0
+                               ? end_without(view) / CAUTION * own->lanes - own->busy - cost->fixed
+                               : INFINITY;
+    yk_balance_find(board, view->site, YK_NO_SITE, end, &view->balance);
     const double typical = yk_class_typical(&board->classes[which]);
-    double count = portion->tasks / typical;
     const double each = (yk_board_seconds(board, which, view->site, 1) - cost->fixed) * typical;
-    if (!is_last)
-        count = fmin(count * (portion->others > 0 ? BITE_SHARE : 1) / own->lanes,
-                     fmax(count / SMALL_BITES, AMORTISED * cost->fixed / each));
-    return yk_max((int64_t)fmin(ceil(count), (double)cost->bite), 1);
+    const double by_speed = yk_class_bulk(&board->classes[which]) / (1 + 1 / portion->gain);
+    double count = fmin(portion->tasks, by_speed) / typical;
+    if (portion->gain < MAJOR_GAIN || end * own->lanes > LAST_BITE * cost->fixed) {
+        const double share = portion->others > 0 ? BITE_SHARE / own->lanes : 1 / fmax(own->idle, 1);
+        count = fmin(count * share,
+                     fmax(count / SMALL_BITES,
+                          portion->gain < SLIGHT_GAIN ? 0 : AMORTISED * cost->fixed / each));
+    }
+    count = fmax(ceil(count), floor(end / HARMLESS_BITES / each));
+    return (int64_t)fmax(fmin(fmin(count, in_time / each), (double)cost->bite), 1);
 }
 
 static yk_share choose(const yk_board *board, int site, int job)

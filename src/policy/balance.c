@@ -66,11 +66,6 @@ static yk_portion portion_of(const yk_board *board, int which, int site, int abs
     return portion;
 }
 
-static double tasks_of(const yk_class *tasks)
-{
-    return ((double)tasks->ready + tasks->coming) * yk_class_typical(tasks);
-}
-
 void yk_balance_find(const yk_board *board, int site, int absent, double horizon,
                      yk_balance *balance)
 {
@@ -83,7 +78,7 @@ void yk_balance_find(const yk_board *board, int site, int absent, double horizon
     balance->count = (int)yk_min(board->class_count + board->later_count, YK_BALANCE_CLASSES);
     for (int which = 0; which < balance->count; which++) {
         yk_portion *portion = &portions[which];
-        const double tasks = tasks_of(&board->classes[which]);
+        const double tasks = yk_class_bulk(&board->classes[which]);
         *portion = portion_of(board, which, site, absent, horizon);
         if (portion->others > 0) {
             theirs += tasks / portion->others;
@@ -102,7 +97,7 @@ void yk_balance_find(const yk_board *board, int site, int absent, double horizon
     for (int i = 0; i < shared && own < theirs && portions[order[i]].rate > 0; i++) {
         yk_portion *portion = &portions[order[i]];
         const double even = (theirs - own) / (1 / portion->rate + 1 / portion->others);
-        const double tasks = tasks_of(&board->classes[order[i]]);
+        const double tasks = yk_class_bulk(&board->classes[order[i]]);
         portion->tasks = even < tasks ? even : tasks;
         own += portion->tasks / portion->rate;
         theirs -= portion->tasks / portion->others;

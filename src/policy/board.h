@@ -38,6 +38,8 @@ typedef struct yk_class {
     double coming;        /* how many more are expected in this round */
     double typical;       /* their mean cost over the oldest's, which `costs` gives; 0 if alike */
     bool awaited;         /* by a site that cannot take them yet, as it is starting or untimed */
+    double reading;       /* the seconds for which one waits off the CPU, as for a disk */
+    int readers;          /* if they do: the lanes of devices that are running some */
     size_t bytes;         /* of a task's input, where known */
     const yk_cost *costs; /* by type */
     const int *homes;     /* the sites that have its input */
@@ -68,6 +70,12 @@ static inline bool yk_board_allows(const yk_board *board, int which, int site)
 static inline double yk_class_typical(const yk_class *tasks)
 {
     return tasks->typical > 0 ? tasks->typical : 1;
+}
+
+/* All that is ready or coming, in tasks like the oldest. */
+static inline double yk_class_bulk(const yk_class *tasks)
+{
+    return ((double)tasks->ready + tasks->coming) * yk_class_typical(tasks);
 }
 
 bool yk_class_is_at_home(const yk_class *tasks, int site);

@@ -1,5 +1,5 @@
-/* The simulator's state. simulate.c keeps the clock, lease.c hands splits to nodes, node.c drives a
- * node's state machine, tasks.c makes its tasks, and hardware.c says how long they take. */
+/* The simulator's state. simulate.c keeps the clock, allot.c leases splits to nodes, node.c drives
+ * a node's state machine, tasks.c makes its tasks, and hardware.c says how long they take. */
 #ifndef YK_SIM_WORLD_H
 #define YK_SIM_WORLD_H
 
@@ -153,7 +153,7 @@ void yk_sim_node_release(yk_sim_node *node);
 /* Does all that a node has to do now, and gives the time when it next has something. */
 yk_status yk_sim_node_step(yk_sim_world *world, yk_sim_node *node, double *next);
 
-/* ---- lease.c ---- */
+/* ---- lease.c and allot.c ---- */
 
 yk_status yk_sim_lessor_create(yk_sim_world *world);
 void yk_sim_lessor_destroy(yk_sim_world *world);
