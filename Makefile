@@ -6,7 +6,7 @@ export CMAKE_BUILD_PARALLEL_LEVEL := $(JOBS)
 export CMAKE_FLAGS
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test lint gpu-check bench bench-scale clean help
+.PHONY: all demo test lint gpu-check bench bench-scale papers clean help
 .NOTPARALLEL:
 
 all: ## Build build/yoke and all else whose libraries are there; installs nothing
@@ -29,6 +29,9 @@ bench: ## Time Yoke beside FAISS, scikit-learn and StarPU; ARGS=--help lists the
 
 bench-scale: ## Measure memory and time on 4 GiB of input under a budget of 256 MiB
 	@scripts/bench.sh --suite scale $(ARGS)
+
+papers: all ## Print the simulator's figures beside the papers'; needs Jansson and python3
+	@python3 bench/papers.py "$(YOKE_BUILD)/yoke"
 
 clean: ## Remove the build folder, with its Python environments and generated data
 	rm -rf "$(BUILD)"
