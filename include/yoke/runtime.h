@@ -39,6 +39,7 @@ typedef struct yk_task_event {
     uint64_t input_bytes, bytes_sent, bytes_received;
     size_t memory, device_memory; /* in use at its end, caches included */
     bool failed;
+    double transfer; /* seconds that its bytes take on the link, by the learned model */
 } yk_task_event;
 
 /* Like every options struct, this begins with its own size so that it can grow. Start from its

@@ -151,6 +151,7 @@ static void tell(yk_runtime *runtime, const yk_task *lead, const yk_watch *watch
 {
     const int place = lead->ticket.place;
     const yk_slot *slot = &runtime->places[place].slots[watch->slot];
+    const yk_line *link = runtime->places[place].link;
     const yk_task_event event = {
         .size = sizeof event,
         .job = yk_node_of(lead)->graph->flow.job,
@@ -166,6 +167,7 @@ static void tell(yk_runtime *runtime, const yk_task *lead, const yk_watch *watch
         .input_bytes = watch->input_bytes,
         .bytes_sent = watch->sent,
         .bytes_received = watch->received,
+        .transfer = link ? link->slope * (double)(watch->sent + watch->received) : 0,
         .memory = yk_memory_read_totals(runtime->memory).charged,
         .device_memory = watch->device_memory,
         .failed = lead->status != YK_OK};

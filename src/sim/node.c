@@ -93,6 +93,7 @@ static void tell(const yk_sim_world *world, const yk_sim_node *node, const yk_si
     const yk_slot *slot = &node->places[run->place].slots[run->slot];
     const yk_sim_name device =
         yk_scenario_device_name(world->scenario, node->group, node->index, run->place);
+    const yk_line *link = node->places[run->place].link;
     const yk_task_event event = {.size = sizeof event,
                                  .job = world->scenario->jobs[run->first->lease->job].name,
                                  .name = yk_sim_operator_of(world, run->first)->name,
@@ -107,6 +108,7 @@ static void tell(const yk_sim_world *world, const yk_sim_node *node, const yk_si
                                  .input_bytes = (uint64_t)run->bytes,
                                  .bytes_sent = (uint64_t)run->sent,
                                  .bytes_received = (uint64_t)run->fetched,
+                                 .transfer = link ? link->slope * (run->sent + run->fetched) : 0,
                                  .memory = node->schedule.in_rooms};
     world->options.on_task(world->options.context, &event);
 }

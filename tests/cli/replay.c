@@ -1,7 +1,7 @@
 /* Feeds the recorder a made-up run: `replay TRACE PAGE`, with "" for an output that is not wanted.
  * Each line of standard input has tab-separated fields:
  *     device NAME LANES QUOTA
- *     tasks DEVICE OPERATOR JOB LANES EACH START SECONDS GAP WAITED SENT
+ *     tasks DEVICE OPERATOR JOB LANES EACH START SECONDS GAP WAITED SENT TRANSFER
  *     clusters K ROUNDS
  *     end SECONDS SPILLED SIMULATED
  * `tasks` runs EACH tasks on each of LANES lanes. The peak of resident KiB is printed. */
@@ -46,6 +46,7 @@ static void run_tasks(cli_recorder *recorder)
     const double start = number(), seconds = number(), gap = number();
     event.waited = number();
     event.bytes_sent = (uint64_t)number();
+    event.transfer = number();
     for (event.index = 0; event.index < each * lanes; event.index++) {
         const int64_t turn = event.index / lanes;
         event.lane = (int)(event.index % lanes);

@@ -46,7 +46,7 @@ def replay(yoke):
 
 
 def tasks(device="cpu", name="work", job="", lanes=2, each=10, start=0, seconds=1, **more):
-    rest = [more.get(key, 0) for key in ("gap", "waited", "sent")]
+    rest = [more.get(key, 0) for key in ("gap", "waited", "sent", "transfer")]
     return ["tasks", device, name, job, lanes, each, start, seconds, *rest]
 
 
@@ -151,7 +151,8 @@ def test_ctrl_c_leaves_neither(yoke):
         ([tasks(waited=0.7), ["end", 0, 2**20]], "70% of the run, and 1.0 MiB was spilled"),
         ([tasks(waited=0.7)], "70% of the run, with little read from disk"),
         ([["device", "cuda:0"], tasks()], "while cuda:0 ran no task"),
-        ([tasks(each=2), tasks("cuda:0", sent=2**20)], "20.0 MiB copied at 2.0 MiB/s"),
+        ([tasks(each=2), tasks("cuda:0", transfer=0.1)], "Computing on cuda:0 took 90%"),
+        ([tasks("cuda:0", sent=2**20, transfer=0.45)], "to and from cuda:0 took about 90%"),
         ([], "No task took any time"),
     ],
 )

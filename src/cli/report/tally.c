@@ -75,6 +75,7 @@ static void add_totals(cli_totals *to, const cli_totals *from)
     to->failed += from->failed;
     to->busy += from->busy;
     to->waited += from->waited;
+    to->transfer += from->transfer;
     to->input_bytes += from->input_bytes;
     to->bytes_sent += from->bytes_sent;
     to->bytes_received += from->bytes_received;
@@ -91,6 +92,7 @@ static cli_totals totals_of(const yk_task_event *event, double seconds)
                         .failed = event->failed ? event->tasks : 0,
                         .busy = seconds,
                         .waited = fmin(event->waited, seconds),
+                        .transfer = fmin(event->transfer, seconds),
                         .input_bytes = (double)event->input_bytes,
                         .bytes_sent = (double)event->bytes_sent,
                         .bytes_received = (double)event->bytes_received,

@@ -22,7 +22,7 @@ enum {
 
 typedef struct cli_totals {
     int64_t tasks, failed; /* the first does not include the second */
-    double busy, waited;
+    double busy, waited, transfer;
     double input_bytes, bytes_sent, bytes_received;
     /* Of the events that had a prediction. */
     int64_t foreseen, near;

@@ -10,6 +10,7 @@ typedef enum cause {
     START_UP,
     READING,
     COMPUTE,
+    LINK,
     WAITING,
     IDLE,
     SERIAL,
@@ -18,11 +19,12 @@ typedef enum cause {
 } cause;
 
 static const char *const labels[CAUSES] = {
-    [START_UP] = "Start-up",         [READING] = "Reading the input", [COMPUTE] = "Computing",
-    [WAITING] = "Tasks off the CPU", [IDLE] = "Idle lanes",           [SERIAL] = "Between tasks",
-    [ENDING] = "After the last task"};
+    [START_UP] = "Start-up",          [READING] = "Reading the input", [COMPUTE] = "Computing",
+    [LINK] = "Copying over the link", [WAITING] = "Tasks off the CPU", [IDLE] = "Idle lanes",
+    [SERIAL] = "Between tasks",       [ENDING] = "After the last task"};
 
 #define READER "reading" /* the operator that loads a data set */
+#define SATURATED 0.75   /* the share of a device's time from which its link sets the pace */
 #define NEARLY_FULL 0.9
 
 typedef struct verdict {
@@ -66,6 +68,12 @@ static void divide_work(verdict *v)
             v->longest = op;
         }
     }
+    /* A device's lanes share one link. Once it is nearly always in use, they queue for it. */
+    const double in_use = group->totals.transfer / group->devices;
+    const double link =
+        in_use >= SATURATED * load(group) ? in_use : group->totals.transfer / group->lanes;
+    v->seconds[LINK] = fmin(link, v->seconds[COMPUTE]);
+    v->seconds[COMPUTE] -= v->seconds[LINK];
 }
 
 static void divide(verdict *v)
@@ -80,8 +88,6 @@ static void divide(verdict *v)
 
 static void advise_on_compute(const verdict *v)
 {
-    const cli_group *group = v->busiest;
-    const double moved = group->totals.bytes_sent + group->totals.bytes_received;
     if (v->absent && v->absent->failed)
         cli_html(v->page, ", and %s failed; the run's warnings say why", v->absent->name);
     else if (v->absent)
@@ -89,11 +95,6 @@ static void advise_on_compute(const verdict *v)
                  ", while %s ran no task; to see whether it would have helped, try "
                  "<code>--policy fcfs</code>",
                  v->absent->name);
-    else if (moved > 0)
-        cli_html(v->page,
-                 ", with %s copied at %s/s a device; try more devices, or if that is near the "
-                 "link's speed, more device memory",
-                 cli_bytes(moved).text, cli_bytes(moved / group->devices / load(group)).text);
     else if (v->story->simulated)
         cli_html(v->page, "; try more or faster devices of this kind, or another "
                           "<code>--policy</code>");
@@ -102,6 +103,19 @@ static void advise_on_compute(const verdict *v)
                           "(<code>--devices</code>)");
     else
         cli_html(v->page, "; try more devices (<code>--devices</code>), or a faster one");
+}
+
+static void explain_link(const verdict *v, const char *share)
+{
+    const cli_group *group = v->busiest;
+    const cli_totals *totals = &group->totals;
+    cli_html(v->page, "Copying %s to and from %s took about %s of the run; ",
+             cli_bytes(totals->bytes_sent + totals->bytes_received).text, group->name, share);
+    if (group->memory && totals->bytes_sent > (double)group->memory * group->devices)
+        cli_html(v->page,
+                 "that is more than its quota holds, so try a larger <code>--device-memory</code>");
+    else
+        cli_html(v->page, "try a faster link, or the CPU alone (<code>--devices cpu</code>)");
 }
 
 /* The kernel does not say what a thread waited for, so this goes by what else is known. */
@@ -163,6 +177,8 @@ static void explain(const verdict *v, cause why)
         cli_html(v->page, "Computing on %s took %s of the run, led by “%s”", v->busiest->name,
                  share.text, v->tally->operators.items[v->longest].name);
         advise_on_compute(v);
+    } else if (why == LINK) {
+        explain_link(v, share.text);
     } else if (why == WAITING) {
         explain_waiting(v, share.text);
     } else if (why == IDLE) {
