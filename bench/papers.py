@@ -62,16 +62,17 @@ def anthill(yoke: str) -> list[Figure]:
     cpu = seconds(yoke, blind, "--devices", "cpu")
     gpu = seconds(yoke, blind, "--devices", "gpu")
     figures = [Figure("GPU alone, speed-up", 13.46, cpu / gpu, "fitted")]
-    for policy, scenario, speed_up, tiles, basis in [
+    trials: list[tuple[str, Json, float | None, Json, str]] = [
         ("fcfs", blind, 13.48, {"small": 263, "large": 251}, "predicted"),
         ("dwrr", told, 26.71, {"small": 21592, "large": 4}, "fitted"),
         ("auto", blind, None, {"small": None, "large": None}, "predicted"),
-    ]:
+    ]
+    for policy, scenario, speed_up, tiles, basis in trials:
         run = ask(yoke, scenario, "simulate", "-", "--policy", policy)
         figures.append(Figure(f"{policy}, speed-up", speed_up, cpu / run["seconds"]))
         figures += [
             Figure(f"{policy}, {row['size']} tiles on the CPU", paper, row["tasks"], basis)
-            for size, paper in dict(tiles).items()
+            for size, paper in tiles.items()
             for row in run["jobs"][0]["tasks"]
             if (row["size"], row["device"]) == (size, "cpu")
         ]
