@@ -4,14 +4,7 @@
 
 #include "yoke/dataset.h"
 #include "yoke/matches.h"
-
-typedef enum yk_metric {
-    YK_EUCLIDEAN,
-    YK_COSINE, /* one minus the similarity; 1 if either row is zero */
-    YK_MANHATTAN,
-    YK_MINKOWSKI,
-    YK_DOT /* a score: the largest comes first */
-} yk_metric;
+#include "yoke/metric.h"
 
 typedef struct yk_knn_options {
     size_t size;

@@ -10,6 +10,7 @@
 #include "yoke/knn.h"
 #include "yoke/matches.h"
 #include "yoke/memory.h"
+#include "yoke/metric.h"
 #include "yoke/model_file.h"
 #include "yoke/runtime.h"
 #include "yoke/status.h"

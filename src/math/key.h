@@ -3,7 +3,7 @@
 #define YK_MATH_KEY_H
 
 #include "math/kernels.h"
-#include "yoke/knn.h"
+#include "yoke/metric.h"
 
 /* Keys ascend, so a dot product's is negated. */
 typedef struct yk_key_rule {

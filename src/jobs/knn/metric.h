@@ -3,6 +3,7 @@
 #define YK_JOBS_KNN_METRIC_H
 
 #include "math/key.h"
+#include "yoke/knn.h"
 
 typedef struct yk_knn_metric {
     yk_key_rule rule;

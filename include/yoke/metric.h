@@ -1,0 +1,13 @@
+/* How two rows are compared. docs/exactness.md has the formulas. */
+#ifndef YOKE_METRIC_H
+#define YOKE_METRIC_H
+
+typedef enum yk_metric {
+    YK_EUCLIDEAN,
+    YK_COSINE, /* one minus the similarity; 1 if either row is zero */
+    YK_MANHATTAN,
+    YK_MINKOWSKI,
+    YK_DOT /* a score: the largest comes first */
+} yk_metric;
+
+#endif
