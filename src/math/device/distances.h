@@ -40,11 +40,10 @@ typedef struct yk_device_caller {
 typedef struct yk_nearest_window {
     int64_t first; /* counted from the call's first row */
     int64_t count;
-    bool single;       /* the rows are floats */
-    yk_span rows;      /* as they were given */
-    yk_span norms;     /* doubles: each row's yk_reference_norm(), if the frame is `unit` */
-    yk_span labels;    /* int32_t */
-    yk_span distances; /* doubles: exact and squared, if they were asked for */
+    bool single;    /* the rows are floats */
+    yk_span rows;   /* as they were given */
+    yk_span norms;  /* doubles: each row's yk_reference_norm(), if the frame is `unit` */
+    yk_span labels; /* int32_t */
 } yk_nearest_window;
 
 typedef struct yk_nearest_call {
@@ -59,13 +58,10 @@ typedef struct yk_nearest_call {
     yk_status (*visit)(void *context, const yk_nearest_window *window);
     size_t visit_row_bytes;
     size_t visit_bytes;
-    bool visit_distances;
 
     /* Optional arrays on the host, with an entry per row. */
     int32_t *labels;
     double *distances; /* exact and squared */
-    float *uppers;     /* at least the squared distance to the row's centre, in the frame */
-    float *rivals;     /* at most that to any other; it may be negative or infinite */
 } yk_nearest_call;
 
 extern const yk_program yk_nearest_program;

@@ -23,8 +23,6 @@ typedef struct labeller {
     yk_span picks; /* among a window of the centres */
     yk_span doubts;
     yk_span doubt_count;
-    yk_span uppers;
-    yk_span rivals;
     yk_span labels;
     yk_span distances;
 
@@ -50,16 +48,12 @@ static size_t lay_out(labeller *l, yk_plan plan, yk_spans *spans, void *memory)
     const yk_pass *pass = &l->pass;
     const int64_t rows = plan.outer;
     const int64_t pairs = yk_round_up(rows, pass->tile) * yk_round_up(plan.inner, pass->tile);
-    const int64_t bounded = call->uppers || call->rivals ? rows : 0;
-    l->measures = call->distances || call->visit_distances || plan.inner < l->centers.total ||
-                  call->centers.count > 1;
+    l->measures = call->distances || plan.inner < l->centers.total || call->centers.count > 1;
     const int64_t measured = l->measures && pass->float64 ? rows : 0;
     l->products = yk_spans_take(spans, pass->tensor ? pairs : 0, sizeof(float));
     l->picks = yk_spans_take(spans, rows, sizeof(int32_t));
     l->doubts = yk_spans_take(spans, rows * doubt_words(l), sizeof(int32_t));
     l->doubt_count = yk_spans_take(spans, 1, sizeof(int32_t));
-    l->uppers = yk_spans_take(spans, bounded, sizeof(float));
-    l->rivals = yk_spans_take(spans, bounded, sizeof(float));
     l->labels = measured ? yk_spans_take(spans, rows, sizeof(int32_t)) : l->picks;
     l->distances = yk_spans_take(spans, measured, sizeof(double));
     if (pass->float64)
@@ -85,25 +79,20 @@ static yk_need need_of(const void *context, yk_plan plan)
                      rows.host + centers.host + host};
 }
 
-/* The bounds are those of the first window of the centres. Its upper one holds for any. */
 static yk_status screen(const labeller *l)
 {
     const yk_pass *pass = &l->pass;
     const yk_window *rows = &l->rows;
     const yk_window *centers = &l->centers;
-    if (centers->first > 0)
-        YK_TRY(yk_stream_fill(pass->stream, l->rivals, 0));
     if (pass->tensor)
         YK_TRY(yk_tensor_multiply(pass, rows, centers, 0, centers->tiles, l->products));
     YK_TRY(yk_stream_fill(pass->stream, l->doubt_count, 0));
     return YK_LAUNCH(pass->stream, pass->program, "screen_centers", yk_tile_grid(pass, rows->tiles),
-                     YK_SPAN(rows->values), YK_INT(rows->panel), YK_SPAN(rows->lows),
-                     YK_SPAN(rows->widths), YK_INT(rows->count), YK_SPAN(centers->values),
-                     YK_INT(centers->panel), YK_SPAN(centers->lows), YK_SPAN(centers->widths),
-                     YK_INT(centers->tiles), YK_INT(yk_pass_steps(pass)),
-                     YK_SPAN(yk_pass_products(pass, l->products)), YK_SPAN(l->picks),
-                     YK_SPAN(centers->first > 0 ? (yk_span){0} : l->uppers), YK_SPAN(l->rivals),
-                     YK_SPAN(l->doubts), YK_SPAN(l->doubt_count));
+                     YK_SPAN(rows->values), YK_INT(rows->panel), YK_SPAN(rows->widths),
+                     YK_INT(rows->count), YK_SPAN(centers->values), YK_INT(centers->panel),
+                     YK_SPAN(centers->lows), YK_SPAN(centers->widths), YK_INT(centers->tiles),
+                     YK_INT(yk_pass_steps(pass)), YK_SPAN(yk_pass_products(pass, l->products)),
+                     YK_SPAN(l->picks), YK_SPAN(l->doubts), YK_SPAN(l->doubt_count));
 }
 
 static yk_status settle_on_device(const labeller *l)
@@ -192,20 +181,17 @@ static yk_status deliver(const labeller *l)
 {
     const yk_nearest_call *call = l->call;
     const size_t count = (size_t)l->rows.count;
-    const yk_nearest_window window = {
-        .first = l->rows.first,
-        .count = l->rows.count,
-        .single = l->rows.single,
-        .rows = l->rows.rows,
-        .norms = l->rows.norms,
-        .labels = yk_span_part(l->labels, 0, count * sizeof(int32_t)),
-        .distances = yk_span_part(l->distances, 0, l->measures ? count * sizeof(double) : 0)};
+    const yk_nearest_window window = {.first = l->rows.first,
+                                      .count = l->rows.count,
+                                      .single = l->rows.single,
+                                      .rows = l->rows.rows,
+                                      .norms = l->rows.norms,
+                                      .labels =
+                                          yk_span_part(l->labels, 0, count * sizeof(int32_t))};
     if (call->visit && l->pass.float64)
         YK_TRY(call->visit(call->caller.context, &window));
     YK_TRY(give(l, l->labels, l->host.labels, sizeof(int32_t), call->labels));
-    YK_TRY(give(l, l->distances, l->host.distances, sizeof(double), call->distances));
-    YK_TRY(give(l, l->uppers, NULL, sizeof(float), call->uppers));
-    return give(l, l->rivals, NULL, sizeof(float), call->rivals);
+    return give(l, l->distances, l->host.distances, sizeof(double), call->distances);
 }
 
 static yk_status label_window(labeller *l)

@@ -70,13 +70,12 @@ YK_FUNCTION void record_doubt(YK_LOCAL const leaders *lead, int row, float limit
     doubt[YK_DOUBT_CROWDED] = crowded;
 }
 
-/* A group takes a tile of rows through all the centres. `uppers` and `rivals` may be null. */
+/* A group takes a tile of rows through all the centres. */
 YK_KERNEL(screen_centers, TILE_THREADS)
-(YK_GLOBAL const float *rows, int row_panel, YK_GLOBAL const float *row_lows,
- YK_GLOBAL const float *row_widths, int count, YK_GLOBAL const float *centers, int center_panel,
- YK_GLOBAL const float *center_lows, YK_GLOBAL const float *center_widths, int center_tiles,
- int steps, YK_GLOBAL const float *products, YK_GLOBAL int *picks, YK_GLOBAL float *uppers,
- YK_GLOBAL float *rivals, YK_GLOBAL int *doubts, YK_GLOBAL int *doubt_count)
+(YK_GLOBAL const float *rows, int row_panel, YK_GLOBAL const float *row_widths, int count,
+ YK_GLOBAL const float *centers, int center_panel, YK_GLOBAL const float *center_lows,
+ YK_GLOBAL const float *center_widths, int center_tiles, int steps, YK_GLOBAL const float *products,
+ YK_GLOBAL int *picks, YK_GLOBAL int *doubts, YK_GLOBAL int *doubt_count)
 {
     YK_SHARED float4 staged[STAGED_QUADS];
     YK_SHARED leaders lead;
@@ -106,10 +105,6 @@ YK_KERNEL(screen_centers, TILE_THREADS)
     const int pick = lead.center[winner];
     const float limit = least + (row_widths[row] + center_widths[pick]);
     picks[row] = pick;
-    if (uppers) {
-        uppers[row] = limit + row_lows[row];
-        rivals[row] = (second <= limit ? least : second) + row_lows[row];
-    }
     if (second <= limit) {
         const int at = yk_atomic_add(doubt_count, 1);
         record_doubt(&lead, row, tightest_limit(&lead, row_widths[row], center_widths),

@@ -12,8 +12,6 @@ typedef struct results {
     int32_t *labels;
     int32_t *visited; /* the labels that `visit` saw */
     double *distances;
-    float *uppers;
-    float *rivals;
     double *row;
 } results;
 
@@ -23,8 +21,6 @@ static size_t lay_out(const yk_case *c, results *r, void *memory)
     YK_TAKE(&arena, r->visited, c->rows[0]);
     YK_TAKE(&arena, r->labels, c->rows[0]);
     YK_TAKE(&arena, r->distances, c->rows[0]);
-    YK_TAKE(&arena, r->uppers, c->rows[0]);
-    YK_TAKE(&arena, r->rivals, c->rows[0]);
     YK_TAKE(&arena, r->row, c->columns);
     return arena.used;
 }
@@ -47,13 +43,11 @@ static yk_status compare_row(const yk_fixture *f, const yk_nearest_call *call, c
                              int64_t row)
 {
     double least = INFINITY;
-    double second = INFINITY;
     int64_t label = 0;
     yk_kernels_get()->widen(yk_fixture_row(f, 0, row), call->frame->unit, r->row);
     for (int64_t center = 0; center < f->given->rows[1]; center++) {
         const double distance = yk_reference_squared(r->row, yk_fixture_row(f, 1, center));
         label = distance < least ? center : label;
-        second = fmin(second, fmax(distance, least));
         least = fmin(least, distance);
     }
     if (r->labels[row] != label ||
@@ -63,10 +57,6 @@ static yk_status compare_row(const yk_fixture *f, const yk_nearest_call *call, c
     if (call->distances && r->distances[row] != least)
         return YK_FAIL(YK_EDEVICE, "row %" PRId64 " got the distance %a, not %a", row,
                        r->distances[row], least);
-    const double units = call->frame->scale * call->frame->scale;
-    if (!(r->uppers[row] >= least * units && r->rivals[row] <= second * units))
-        return YK_FAIL(YK_EDEVICE, "row %" PRId64 " got the bounds %g and %g, for %g and %g", row,
-                       r->uppers[row], r->rivals[row], least * units, second * units);
     return YK_OK;
 }
 
@@ -80,9 +70,7 @@ static yk_status run(yk_fixture *f)
                                   .centers = f->sides[1].rows,
                                   .visit = visit,
                                   .labels = r.labels,
-                                  .distances = f->given->limited ? NULL : r.distances,
-                                  .uppers = r.uppers,
-                                  .rivals = r.rivals};
+                                  .distances = f->given->limited ? NULL : r.distances};
     YK_TRY(yk_device_nearest(f->stream, &call));
     for (int64_t row = 0; f->given->bad == 0 && row < f->given->rows[0]; row++)
         YK_TRY(compare_row(f, &call, &r, row));
@@ -110,10 +98,10 @@ static yk_status trial(yk_stream *stream)
     YK_TRY(yk_stream_alloc(stream, t.negatives.bytes, &picks));
     return YK_LAUNCH(stream, &yk_nearest_program, "screen_centers",
                      yk_tile_grid(&t.pass, t.tiles[0]), YK_SPAN(t.zeros), YK_INT(t.pass.tile),
-                     YK_SPAN(t.zeros), YK_SPAN(t.negatives), YK_INT(t.tiles[0] * t.pass.tile),
-                     YK_SPAN(t.zeros), YK_INT(t.pass.tile), YK_SPAN(t.zeros), YK_SPAN(t.negatives),
+                     YK_SPAN(t.negatives), YK_INT(t.tiles[0] * t.pass.tile), YK_SPAN(t.zeros),
+                     YK_INT(t.pass.tile), YK_SPAN(t.zeros), YK_SPAN(t.negatives),
                      YK_INT(t.tiles[1]), YK_INT(t.steps), YK_SPAN(none), YK_SPAN(picks),
-                     YK_SPAN(none), YK_SPAN(none), YK_SPAN(none), YK_SPAN(none));
+                     YK_SPAN(none), YK_SPAN(none));
 }
 
 static const char *const sources[] = {YK_TILE_SOURCES, yk_cl_math_device_nearest, NULL};
