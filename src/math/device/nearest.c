@@ -7,7 +7,10 @@
 #include <string.h>
 
 enum {
-    DOUBT_GROUPS_PER_UNIT = 32
+    DOUBT_GROUPS_PER_UNIT = 32,
+    UNIT_THREADS = 512, /* of tiles, that a unit holds at once */
+    PART_TILES = 2,     /* of the centres, at least, to be worth a group's leaders */
+    PARTS_SHARE = 8     /* of the room */
 };
 
 typedef struct labeller {
@@ -18,8 +21,10 @@ typedef struct labeller {
     yk_plan plan;
     bool measures; /* the distances are wanted, or must choose among windows of the centres */
     int64_t lanes;
+    int64_t groups; /* the most that may share out parts of the centres */
 
     yk_span products;
+    yk_span parts; /* the leaders of each of those groups */
     yk_span picks; /* among a window of the centres */
     yk_span doubts;
     yk_span doubt_count;
@@ -41,6 +46,23 @@ static int64_t doubt_words(const labeller *l)
     return YK_DOUBT_HEAD + l->lanes;
 }
 
+static size_t part_bytes(const yk_pass *pass)
+{
+    return (size_t)YK_LEADERS(pass->tile) * 3 * sizeof(float);
+}
+
+/* Rows too few to fill the device take the centres in parts, with up to this many groups in all. */
+static int64_t sharing_groups(const yk_pass *pass, yk_plan plan)
+{
+    const int64_t units = yk_stream_traits(pass->stream)->info->units;
+    const int64_t filling = units * UNIT_THREADS / yk_tile_grid(pass, 1).threads;
+    const int64_t parts = yk_ceil_div(plan.inner, pass->tile) / PART_TILES;
+    const int64_t fitting = (int64_t)(pass->room / PARTS_SHARE / part_bytes(pass));
+    const int64_t groups =
+        yk_min(yk_min(filling, fitting), parts * yk_ceil_div(plan.outer, pass->tile));
+    return parts > 1 && groups > 1 ? groups : 0;
+}
+
 /* Gives the bytes that it takes on the host. */
 static size_t lay_out(labeller *l, yk_plan plan, yk_spans *spans, void *memory)
 {
@@ -51,6 +73,8 @@ static size_t lay_out(labeller *l, yk_plan plan, yk_spans *spans, void *memory)
     l->measures = call->distances || plan.inner < l->centers.total || call->centers.count > 1;
     const int64_t measured = l->measures && pass->float64 ? rows : 0;
     l->products = yk_spans_take(spans, pass->tensor ? pairs : 0, sizeof(float));
+    l->groups = sharing_groups(pass, plan);
+    l->parts = yk_spans_take(spans, l->groups, part_bytes(pass));
     l->picks = yk_spans_take(spans, rows, sizeof(int32_t));
     l->doubts = yk_spans_take(spans, rows * doubt_words(l), sizeof(int32_t));
     l->doubt_count = yk_spans_take(spans, 1, sizeof(int32_t));
@@ -87,12 +111,21 @@ static yk_status screen(const labeller *l)
     if (pass->tensor)
         YK_TRY(yk_tensor_multiply(pass, rows, centers, 0, centers->tiles, l->products));
     YK_TRY(yk_stream_fill(pass->stream, l->doubt_count, 0));
-    return YK_LAUNCH(pass->stream, pass->program, "screen_centers", yk_tile_grid(pass, rows->tiles),
-                     YK_SPAN(rows->values), YK_INT(rows->panel), YK_SPAN(rows->widths),
-                     YK_INT(rows->count), YK_SPAN(centers->values), YK_INT(centers->panel),
-                     YK_SPAN(centers->lows), YK_SPAN(centers->widths), YK_INT(centers->tiles),
-                     YK_INT(yk_pass_steps(pass)), YK_SPAN(yk_pass_products(pass, l->products)),
-                     YK_SPAN(l->picks), YK_SPAN(l->doubts), YK_SPAN(l->doubt_count));
+    yk_grid grid = yk_tile_grid(pass, rows->tiles);
+    const int64_t parts = yk_max(yk_min(l->groups / rows->tiles, centers->tiles / PART_TILES), 1);
+    grid.groups[1] = parts;
+    YK_TRY(YK_LAUNCH(pass->stream, pass->program, "screen_centers", grid, YK_SPAN(rows->values),
+                     YK_INT(rows->panel), YK_SPAN(rows->widths), YK_INT(rows->count),
+                     YK_SPAN(centers->values), YK_INT(centers->panel), YK_SPAN(centers->lows),
+                     YK_SPAN(centers->widths), YK_INT(centers->tiles), YK_INT(yk_pass_steps(pass)),
+                     YK_SPAN(yk_pass_products(pass, l->products)), YK_SPAN(l->parts),
+                     YK_SPAN(l->picks), YK_SPAN(l->doubts), YK_SPAN(l->doubt_count)));
+    if (parts == 1)
+        return YK_OK;
+    return YK_LAUNCH(pass->stream, pass->program, "join_parts", yk_tile_grid(pass, rows->tiles),
+                     YK_SPAN(l->parts), YK_INT(parts), YK_SPAN(rows->widths), YK_INT(rows->count),
+                     YK_SPAN(centers->widths), YK_SPAN(l->picks), YK_SPAN(l->doubts),
+                     YK_SPAN(l->doubt_count));
 }
 
 static yk_status settle_on_device(const labeller *l)

@@ -2,17 +2,18 @@
  *
  * A "score" is a lower bound on a squared distance, less the row's own term. */
 
-#define LANE_STRIDE (TILE + 1) /* so that a warp's lanes fall in different banks */
+#define LEADERS YK_LEADERS(TILE)
+#define LANE_STRIDE (LEADERS / LANES)
 
 /* For each lane of centres and each row: its two least scores, and the centre with the least. They
  * are in local memory because the tile needs the registers. */
 typedef struct leaders {
-    float least[LANES * LANE_STRIDE];
-    float second[LANES * LANE_STRIDE];
-    int center[LANES * LANE_STRIDE];
+    float least[LEADERS];
+    float second[LEADERS];
+    int center[LEADERS];
 } leaders;
 
-YK_FUNCTION void rank_tile(const tile *t, YK_GLOBAL const float *center_lows, int first,
+YK_FUNCTION void rank_tile(const tile *t, YK_GLOBAL const float *center_lows, int first, int fresh,
                            YK_LOCAL leaders *lead)
 {
     float4 lows[2];
@@ -22,8 +23,8 @@ YK_FUNCTION void rank_tile(const tile *t, YK_GLOBAL const float *center_lows, in
         const int at = other_lane() * LANE_STRIDE + lane_row(own_lane(), i);
         const float4 scores[2] = {fma(yk_four(-2.0f), t->sums[i][0], lows[0]),
                                   fma(yk_four(-2.0f), t->sums[i][1], lows[1])};
-        float least = first ? lead->least[at] : YK_INFINITY;
-        float second = first ? lead->second[at] : YK_INFINITY;
+        float least = fresh ? YK_INFINITY : lead->least[at];
+        float second = fresh ? YK_INFINITY : lead->second[at];
         int winner = -1;
         YK_UNROLL
         for (int j = 0; j < 8; j++) {
@@ -45,7 +46,7 @@ YK_FUNCTION float tightest_limit(YK_LOCAL const leaders *lead, float width,
 {
     float limit = YK_LARGEST_FLOAT;
     YK_BY_FOUR
-    for (int at = yk_thread(); at < LANES * LANE_STRIDE; at += LANE_STRIDE) {
+    for (int at = yk_thread(); at < LEADERS; at += LANE_STRIDE) {
         if (lead->least[at] < YK_INFINITY)
             limit = fmin(limit, lead->least[at] + (width + center_widths[lead->center[at]]));
     }
@@ -70,25 +71,12 @@ YK_FUNCTION void record_doubt(YK_LOCAL const leaders *lead, int row, float limit
     doubt[YK_DOUBT_CROWDED] = crowded;
 }
 
-/* A group takes a tile of rows through all the centres. */
-YK_KERNEL(screen_centers, TILE_THREADS)
-(YK_GLOBAL const float *rows, int row_panel, YK_GLOBAL const float *row_widths, int count,
- YK_GLOBAL const float *centers, int center_panel, YK_GLOBAL const float *center_lows,
- YK_GLOBAL const float *center_widths, int center_tiles, int steps, YK_GLOBAL const float *products,
- YK_GLOBAL int *picks, YK_GLOBAL int *doubts, YK_GLOBAL int *doubt_count)
+/* A thread picks its row's centre from the leaders, and records a doubt if another may be nearer.
+ */
+YK_FUNCTION void decide(YK_LOCAL const leaders *lead, YK_GLOBAL const float *row_widths, int count,
+                        YK_GLOBAL const float *center_widths, YK_GLOBAL int *picks,
+                        YK_GLOBAL int *doubts, YK_GLOBAL int *doubt_count)
 {
-    YK_SHARED float4 staged[STAGED_QUADS];
-    YK_SHARED leaders lead;
-    int index = 0;
-    do {
-        const yk_i64 corner = ((yk_i64)yk_group(0) * TILE * center_tiles + index) * TILE;
-        tile t;
-        sum_tile(YK_TERM_PRODUCT, staged, feed_of(rows, row_panel, steps, yk_group(0)),
-                 feed_of(centers, center_panel, steps, index), steps, products, corner,
-                 center_tiles * TILE, &t);
-        rank_tile(&t, center_lows, index * TILE, &lead);
-        yk_barrier();
-    } while (++index < center_tiles);
     const int row = yk_group(0) * TILE + yk_thread();
     if (yk_thread() >= TILE || row >= count)
         return;
@@ -98,18 +86,78 @@ YK_KERNEL(screen_centers, TILE_THREADS)
     YK_BY_FOUR
     for (int lane = 0; lane < LANES; lane++) {
         const int at = lane * LANE_STRIDE + yk_thread();
-        winner = lead.least[at] < least ? at : winner;
-        second = fmin(fmin(second, lead.second[at]), fmax(lead.least[at], least));
-        least = fmin(least, lead.least[at]);
+        winner = lead->least[at] < least ? at : winner;
+        second = fmin(fmin(second, lead->second[at]), fmax(lead->least[at], least));
+        least = fmin(least, lead->least[at]);
     }
-    const int pick = lead.center[winner];
+    const int pick = lead->center[winner];
     const float limit = least + (row_widths[row] + center_widths[pick]);
     picks[row] = pick;
     if (second <= limit) {
         const int at = yk_atomic_add(doubt_count, 1);
-        record_doubt(&lead, row, tightest_limit(&lead, row_widths[row], center_widths),
+        record_doubt(lead, row, tightest_limit(lead, row_widths[row], center_widths),
                      doubts + (yk_i64)at * (YK_DOUBT_HEAD + LANES));
     }
+}
+
+/* A group takes a tile of rows through all the centres, and decides. If the grid has several rows,
+ * each takes a part of the centres instead, and leaves its leaders in `parts`. */
+YK_KERNEL(screen_centers, TILE_THREADS)
+(YK_GLOBAL const float *rows, int row_panel, YK_GLOBAL const float *row_widths, int count,
+ YK_GLOBAL const float *centers, int center_panel, YK_GLOBAL const float *center_lows,
+ YK_GLOBAL const float *center_widths, int center_tiles, int steps, YK_GLOBAL const float *products,
+ YK_GLOBAL leaders *parts, YK_GLOBAL int *picks, YK_GLOBAL int *doubts, YK_GLOBAL int *doubt_count)
+{
+    YK_SHARED float4 staged[STAGED_QUADS];
+    YK_SHARED leaders lead;
+    int index = yk_group(1);
+    do {
+        const yk_i64 corner = ((yk_i64)yk_group(0) * TILE * center_tiles + index) * TILE;
+        tile t;
+        sum_tile(YK_TERM_PRODUCT, staged, feed_of(rows, row_panel, steps, yk_group(0)),
+                 feed_of(centers, center_panel, steps, index), steps, products, corner,
+                 center_tiles * TILE, &t);
+        rank_tile(&t, center_lows, index * TILE, index == yk_group(1), &lead);
+        yk_barrier();
+    } while ((index += yk_groups(1)) < center_tiles);
+    if (yk_groups(1) == 1) {
+        decide(&lead, row_widths, count, center_widths, picks, doubts, doubt_count);
+        return;
+    }
+    YK_GLOBAL leaders *part = parts + yk_group(0) * yk_groups(1) + yk_group(1);
+    YK_ROLLED
+    for (int at = yk_thread(); at < LEADERS; at += TILE_THREADS) {
+        part->least[at] = lead.least[at];
+        part->second[at] = lead.second[at];
+        part->center[at] = lead.center[at];
+    }
+}
+
+/* A group joins the leaders of a tile's parts, and decides. A centre's lane is the same in each. */
+YK_KERNEL(join_parts, TILE_THREADS)
+(YK_GLOBAL const leaders *parts, int part_count, YK_GLOBAL const float *row_widths, int count,
+ YK_GLOBAL const float *center_widths, YK_GLOBAL int *picks, YK_GLOBAL int *doubts,
+ YK_GLOBAL int *doubt_count)
+{
+    YK_SHARED leaders lead;
+    YK_GLOBAL const leaders *own = parts + yk_group(0) * part_count;
+    YK_ROLLED
+    for (int at = yk_thread(); at < LEADERS; at += TILE_THREADS) {
+        float least = YK_INFINITY;
+        float second = YK_INFINITY;
+        int winner = 0;
+        YK_BY_FOUR
+        for (int i = 0; i < part_count; i++) {
+            winner = own[i].least[at] < least ? i : winner;
+            second = fmin(fmin(second, own[i].second[at]), fmax(own[i].least[at], least));
+            least = fmin(least, own[i].least[at]);
+        }
+        lead.least[at] = least;
+        lead.second[at] = second;
+        lead.center[at] = own[winner].center[at];
+    }
+    yk_barrier();
+    decide(&lead, row_widths, count, center_widths, picks, doubts, doubt_count);
 }
 
 #if YK_FLOAT64

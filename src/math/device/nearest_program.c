@@ -83,6 +83,7 @@ static yk_status check(yk_stream *stream, int depth)
         {SAMPLE_DUPLICATES, 0, 9, {6, 140}, {6, 0}, .metric = YK_EUCLIDEAN},
         {SAMPLE_SPARSE, 1, 17, {12, 5}, .metric = YK_COSINE},
         {SAMPLE_TINY, 2, 3, {4, 3}, {4, 3}, .metric = YK_EUCLIDEAN},
+        {SAMPLE_NOISE, 3, 2, {9, 390}, {9, 390}, .ties = 2, .limited = true},
         {SAMPLE_NOISE, 4, 3, {2, 2}, {2, 0}, .bad = NAN}};
     static const yk_check all = {quick, YK_COUNT(quick), result_bytes, run, .squares_only = true};
     return yk_check_run(stream, &all, depth);
@@ -100,8 +101,8 @@ static yk_status trial(yk_stream *stream)
                      yk_tile_grid(&t.pass, t.tiles[0]), YK_SPAN(t.zeros), YK_INT(t.pass.tile),
                      YK_SPAN(t.negatives), YK_INT(t.tiles[0] * t.pass.tile), YK_SPAN(t.zeros),
                      YK_INT(t.pass.tile), YK_SPAN(t.zeros), YK_SPAN(t.negatives),
-                     YK_INT(t.tiles[1]), YK_INT(t.steps), YK_SPAN(none), YK_SPAN(picks),
-                     YK_SPAN(none), YK_SPAN(none));
+                     YK_INT(t.tiles[1]), YK_INT(t.steps), YK_SPAN(none), YK_SPAN(none),
+                     YK_SPAN(picks), YK_SPAN(none), YK_SPAN(none));
 }
 
 static const char *const sources[] = {YK_TILE_SOURCES, yk_cl_math_device_nearest, NULL};

@@ -27,9 +27,13 @@ YK_FUNCTION int yk_slot_row(int slot, int stride, int count)
     return stride == 1 ? slot : (int)((yk_u64)slot * (yk_u64)stride % (yk_u64)count);
 }
 
-/* A tile deals the centres, four at a time, to `lanes` lanes. A row that it leaves in doubt gets a
- * record of this head and a place per lane. Those hold, from the front, the one centre of each lane
- * that has one in the running, and from the back, each lane that may have several. */
+/* A tile deals the centres, four at a time, to lanes. It has a leader for each lane and row, and a
+ * spare one per lane so that a warp's lanes fall in different banks. Each takes three words. */
+#define YK_LEADERS(tile) ((tile) / 8 * ((tile) + 1))
+
+/* A row that a tile leaves in doubt gets a record of this head and a place per lane. Those hold,
+ * from the front, the one centre of each lane that has one in the running, and from the back, each
+ * lane that may have several. */
 enum {
     YK_DOUBT_ROW,
     YK_DOUBT_SINGLES,
