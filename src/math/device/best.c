@@ -16,22 +16,45 @@ enum {
     LIST_SHARE = 8,          /* of the room, for longer lists; a flood then needs fewer ranges */
     MOST_GENEROUS = 1 << 16, /* one group settles a list, and must not take too long */
     SLAB_SHARE = 4,
-    LEAST_SPARE = 64
+    LEAST_SPARE = 64,
+    POWER_WEIGHT = 16 /* a column of a Minkowski distance, in those of a squared one */
 };
+
+static int64_t units_of(const yk_search *s)
+{
+    return yk_stream_traits(s->pass.stream)->info->units;
+}
+
+/* The most candidates that a launch may settle, if the lists are full. */
+static int64_t most_settled(const yk_search *s)
+{
+    return units_of(s) * yk_pass_exact_pairs(&s->pass, s->power != 0 ? POWER_WEIGHT : 1);
+}
+
+static int64_t least_capacity(const yk_search *s, int64_t rows)
+{
+    return yk_min(rows, LEAST_CAPACITY * (s->call->k + s->call->self) + 2 * s->pass.tile);
+}
+
+/* Few queries leave units idle, which does not make a list's own unit any faster. */
+static int64_t generous_capacity(const yk_search *s, int64_t queries)
+{
+    const int64_t fitting = (int64_t)s->pass.room / LIST_SHARE / 8 / queries;
+    const int64_t timely = most_settled(s) / yk_max(queries, units_of(s));
+    return s->pass.float64 ? yk_min(yk_min(fitting, timely), MOST_GENEROUS) : 0;
+}
 
 static void choose_sizes(yk_search *s, yk_plan plan)
 {
     const yk_pass *pass = &s->pass;
     const int64_t room = (int64_t)pass->room;
-    const int64_t generous =
-        pass->float64 ? yk_min(room / LIST_SHARE / 8 / plan.outer, MOST_GENEROUS) : 0;
+    const int64_t capacity =
+        yk_max(least_capacity(s, plan.inner), generous_capacity(s, plan.outer));
     const int64_t tile_bytes = yk_round_up(plan.outer, pass->tile) * pass->tile * 4;
     s->kept = yk_min(s->call->k, plan.inner);
     s->spare = yk_min(plan.inner, yk_max(s->kept, LEAST_SPARE));
     s->rank = s->kept + s->call->self;
-    s->capacity =
-        yk_min(plan.inner, yk_round_up(yk_max(LEAST_CAPACITY * s->rank + 2 * pass->tile, generous),
-                                       pass->tile));
+    s->capacity = yk_min(plan.inner, yk_round_up(capacity, pass->tile));
     s->slab_tiles =
         yk_clamp(room / SLAB_SHARE / tile_bytes, 1, yk_ceil_div(plan.inner, pass->tile));
 }
@@ -179,7 +202,9 @@ static yk_status search_all(yk_search *s)
     yk_pass *pass = &s->pass;
     if (s->screen_term == YK_TERM_PRODUCT && s->power == 0)
         YK_TRY(yk_tensor_choose(pass));
-    const int64_t windows = yk_ceil_div(s->queries.total, MOST_QUERIES);
+    const int64_t timely = most_settled(s) / least_capacity(s, s->base.total);
+    const int64_t windows =
+        yk_ceil_div(s->queries.total, yk_min(yk_max(timely, units_of(s)), MOST_QUERIES));
     s->plan = yk_pass_plan(pass, (yk_plan){yk_ceil_div(s->queries.total, windows), s->base.total},
                            need_of, s);
     choose_sizes(s, s->plan);

@@ -31,7 +31,8 @@ typedef struct yk_device_caller {
     void *context;
     yk_status (*check)(void *context); /* called between windows; a failure ends the call */
     yk_device_effort *effort;
-    size_t room; /* the most device memory to plan windows for */
+    size_t room;        /* the most device memory to plan windows for */
+    int64_t exact_work; /* the most columns of exact distances for a unit in one launch */
 } yk_device_caller;
 
 /* ---- The nearest centre. A variant that calls this lists yk_nearest_program. ---- */

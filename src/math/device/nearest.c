@@ -128,18 +128,34 @@ static yk_status screen(const labeller *l)
                      YK_SPAN(l->doubt_count));
 }
 
-static yk_status settle_on_device(const labeller *l)
+/* Every row may be in doubt about every centre, so no launch takes more rows than would be safe
+ * then. */
+static yk_status settle_doubts(const labeller *l)
 {
     const yk_pass *pass = &l->pass;
     const yk_window *rows = &l->rows;
     const yk_window *centers = &l->centers;
     const int64_t units = yk_stream_traits(pass->stream)->info->units;
-    YK_TRY(YK_LAUNCH(pass->stream, pass->program, "settle_doubts",
-                     yk_list_grid(yk_min(rows->count, units * DOUBT_GROUPS_PER_UNIT)),
-                     YK_SPAN(rows->rows), YK_INT(rows->single), YK_SPAN(rows->norms),
-                     YK_SPAN(centers->rows), YK_INT(centers->single), YK_INT(centers->count),
-                     YK_INT(pass->columns), YK_SPAN(l->doubts), YK_SPAN(l->doubt_count),
-                     YK_SPAN(l->picks), YK_SPAN(pass->tallies)));
+    const int64_t step = units * yk_ceil_div(yk_pass_exact_pairs(pass, 1), centers->count);
+    for (int64_t start = 0; start < rows->count; start += step) {
+        const int64_t count = yk_min(step, rows->count - start);
+        YK_TRY(YK_LAUNCH(pass->stream, pass->program, "settle_doubts",
+                         yk_list_grid(yk_min(count, units * DOUBT_GROUPS_PER_UNIT)),
+                         YK_SPAN(rows->rows), YK_INT(rows->single), YK_SPAN(rows->norms),
+                         YK_SPAN(centers->rows), YK_INT(centers->single), YK_INT(centers->count),
+                         YK_INT(pass->columns), YK_SPAN(l->doubts), YK_SPAN(l->doubt_count),
+                         YK_INT(start), YK_INT(start + count), YK_SPAN(l->picks),
+                         YK_SPAN(pass->tallies)));
+    }
+    return YK_OK;
+}
+
+static yk_status settle_on_device(const labeller *l)
+{
+    const yk_pass *pass = &l->pass;
+    const yk_window *rows = &l->rows;
+    const yk_window *centers = &l->centers;
+    YK_TRY(settle_doubts(l));
     if (!l->measures)
         return YK_OK;
     return YK_LAUNCH(pass->stream, pass->program, "measure_picks", yk_team_grid(rows->count),

@@ -173,19 +173,20 @@ YK_FUNCTION row_view point_of(YK_GLOBAL const char *rows, int single, int column
     return view;
 }
 
-/* The groups share out the doubts, whose number the host does not know. A team takes a centre. */
+/* The groups share out the doubts from `start` to `end`, as far as there are any, which the host
+ * does not know. A team takes a centre. */
 YK_KERNEL(settle_doubts, YK_LIST_THREADS)
 (YK_GLOBAL const char *rows, int row_single, YK_GLOBAL const double *norms,
  YK_GLOBAL const char *centers, int center_single, int center_count, int columns,
- YK_GLOBAL const int *doubts, YK_GLOBAL const int *doubt_count, YK_GLOBAL int *picks,
- YK_GLOBAL int *tallies)
+ YK_GLOBAL const int *doubts, YK_GLOBAL const int *doubt_count, int start, int end,
+ YK_GLOBAL int *picks, YK_GLOBAL int *tallies)
 {
     YK_SHARED double parts[YK_LIST_THREADS];
     YK_SHARED double distances[TEAMS];
     YK_SHARED int winners[TEAMS];
     const int team = yk_thread() / YK_TEAM;
     uint wasted = 0;
-    for (int index = yk_group(0); index < *doubt_count; index += yk_groups(0)) {
+    for (int index = start + yk_group(0); index < min(end, *doubt_count); index += yk_groups(0)) {
         YK_GLOBAL const int *doubt = doubts + (yk_i64)index * (YK_DOUBT_HEAD + LANES);
         const row_view row = point_of(rows, row_single, columns, doubt[YK_DOUBT_ROW], norms);
         const int count = yk_doubt_count(doubt, LANES, center_count);

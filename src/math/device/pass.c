@@ -17,6 +17,10 @@ enum {
 #define GPU_UNIT_WORK 0x1p33
 #define CPU_UNIT_WORK 0x1p30
 
+/* The same for columns of exact distances. One takes about seven operations in float64, of which a
+ * unit of a desktop card does two a cycle. */
+#define EXACT_UNIT_WORK (INT64_C(1) << 28)
+
 yk_status yk_pass_open(yk_stream *stream, const yk_program *program, const yk_device_caller *caller,
                        const yk_frame *frame, yk_pass *pass)
 {
@@ -56,6 +60,12 @@ yk_status yk_pass_wait(yk_pass *pass)
     if (pass->tally[YK_TALLY_FLOODED] || pass->tally[YK_TALLY_WASTED])
         YK_TRY(yk_stream_fill(pass->stream, pass->tallies, 0));
     return pass->caller->check ? pass->caller->check(pass->caller->context) : YK_OK;
+}
+
+int64_t yk_pass_exact_pairs(const yk_pass *pass, int64_t weight)
+{
+    const int64_t work = pass->caller->exact_work ? pass->caller->exact_work : EXACT_UNIT_WORK;
+    return yk_ceil_div(work, weight * (pass->depth + PAIR_COLUMNS));
 }
 
 yk_span yk_spans_take(yk_spans *spans, int64_t count, size_t size)

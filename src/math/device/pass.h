@@ -76,6 +76,10 @@ yk_status yk_pass_wait(yk_pass *pass);
 
 yk_status yk_pass_refuse_value(void);
 
+/* The most exact distances for each of the device's units in one launch, if a column of one costs
+ * as much as `weight` of a squared distance. */
+int64_t yk_pass_exact_pairs(const yk_pass *pass, int64_t weight);
+
 /* Bytes on the device and on the host. */
 typedef struct yk_need {
     size_t device;

@@ -241,6 +241,33 @@ static void cublas_screens_a_large_job_until_it_lets_too_much_through(void **sta
     }
 }
 
+/* Gives the launches of a search or a labelling. */
+static int64_t launches_in(rig *r, int64_t exact_work, bool labelling)
+{
+    const int64_t before = cuda_double_count().launches;
+    r->call.caller.exact_work = exact_work;
+    if (labelling)
+        assert_ok(label(r, 64));
+    else
+        search_and_verify(r);
+    return cuda_double_count().launches - before;
+}
+
+/* A display's watchdog ends a long launch. Here the screen rules nothing out. */
+static void exact_distances_are_spread_over_short_launches(void **state)
+{
+    rig r;
+    open_rig(&r, open_probed("cuda:0", 0, true), SAMPLE_NOISE, 1280, 8, 1);
+    r.rule.base_frame.guard[0] = r.rule.query_frame.guard[0] = 1e6f;
+    const int64_t pairs[] = {QUERIES * r.count, 64 * r.count};
+    const int64_t units = yk_stream_traits(r.on.stream)->info->units;
+    for (int labelling = 0; labelling < 2; labelling++) {
+        const int64_t tenth = pairs[labelling] * (8 + 16) / units / 10;
+        assert_true(launches_in(&r, tenth, labelling) >= launches_in(&r, 0, labelling) + 9);
+    }
+    close_rig(&r);
+}
+
 static void each_trial_runs(void **state)
 {
     rig r;
@@ -260,6 +287,7 @@ int main(void)
         cmocka_unit_test(a_quota_below_one_row_names_the_way_out),
         cmocka_unit_test(the_caller_can_cancel_between_windows),
         cmocka_unit_test(cublas_screens_a_large_job_until_it_lets_too_much_through),
+        cmocka_unit_test(exact_distances_are_spread_over_short_launches),
         cmocka_unit_test(each_trial_runs),
     };
     setenv("YOKE_DEVICE_GUARDS", "1", 1);
