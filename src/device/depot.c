@@ -108,7 +108,8 @@ yk_status yk_depot_create(yk_device *device, size_t quota)
 static void destroy_oldest_pooled(yk_depot *depot)
 {
     yk_device_buffer *buffer = (yk_device_buffer *)depot->pool.oldest;
-    unshelve(buffer);
+    yk_cache_remove(&depot->pool, &buffer->history);
+    depot->pooled--;
     unlock(depot);
     buffer->device->backend->buffer_destroy(buffer->device->context, buffer->handle);
     lock(depot);

@@ -144,8 +144,7 @@ yk_pick yk_choose(const yk_chooser *chooser, int place, const yk_flow *only, dou
     yk_ticket *urgent = yk_schedule_urgent(schedule);
     if (urgent) {
         const bool wanted = !only || urgent->stage->flow == only;
-        return pick_of(
-            wanted && yk_stage_is_open_to(schedule, urgent->stage, place) ? urgent : NULL, 1);
+        return pick_of(wanted && yk_urgent_is_open_to(schedule, urgent, place) ? urgent : NULL, 1);
     }
     const yk_pick first = oldest(chooser, place, only);
     if (!first.ticket || !yk_chooser_has_choice(chooser))

@@ -113,6 +113,8 @@ void yk_crew_destroy(yk_runtime *runtime)
     for (int i = 0; i < crew->count; i++)
         pthread_join(crew->members[i].thread, NULL);
     for (yk_member *member = crew->members; member < crew->members + crew->count; member++) {
+        for (int i = 0; i < YK_DEVICE_STREAMS; i++)
+            yk_stream_close(member->streams[i]);
         yk_device_close(member->device);
         for (yk_readiness *known = member->programs, *next; known; known = next) {
             next = known->next;

@@ -20,6 +20,8 @@ typedef struct yk_member {
     int place;               /* its bit in a set of places; the CPU is 0 */
     yk_device *device;       /* NULL until its first thread has opened it */
     char kind[YK_CARD_TEXT]; /* identical devices have the same, and pool their costs */
+    /* They last as long as the runtime, since any stream of the device may be following one. */
+    yk_stream *streams[YK_DEVICE_STREAMS];
     yk_slot slots[YK_DEVICE_STREAMS];
     yk_readiness *programs;
     bool gone; /* it takes no more tasks */
@@ -86,6 +88,6 @@ void yk_crew_wake(yk_runtime *runtime);
 void yk_member_drive(yk_member *member, yk_stream *stream);
 
 /* muster.c: a device's first thread, which opens it and starts the others. */
-void *yk_member_work(void *member);
+void *yk_member_work(void *argument);
 
 #endif

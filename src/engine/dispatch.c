@@ -94,7 +94,7 @@ yk_verdict yk_dispatch_start(yk_runtime *runtime, yk_task *task, int place)
         const size_t room = yk_room_measure(runtime->memory, &task->request);
         const size_t available = room ? yk_memory_available(runtime->memory) : 0;
         const yk_verdict verdict =
-            yk_schedule_admit(&runtime->schedule, &task->ticket, room, available);
+            yk_schedule_admit(&runtime->schedule, &task->ticket, room, available, place);
         if (verdict == YK_REFUSE)
             refuse(task, room, place);
         if (verdict == YK_REFUSE || verdict == YK_DEFER)

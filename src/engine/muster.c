@@ -1,5 +1,4 @@
-/* A device's first thread: it opens the device, starts the threads that drive its streams, and
- * closes those at the end. */
+/* A device's first thread: it opens the device, and starts the threads that drive its streams. */
 #include "engine/engine.h"
 
 #include "base/clock.h"
@@ -51,18 +50,17 @@ static yk_status go_on(const yk_runtime *runtime)
 }
 
 /* A driver's call cannot be interrupted, so a runtime that ends waits for the step under way. */
-static yk_status open_device(const yk_member *member, yk_device **device, driver *drivers,
-                             yk_line *link)
+static yk_status open_device(yk_member *member, yk_device **device, yk_line *link)
 {
     const yk_runtime *runtime = member->runtime;
     YK_TRY(go_on(runtime));
     YK_TRY(yk_device_open(member->card, runtime->memory, runtime->options.device_memory, device));
     for (int i = 0; i < YK_DEVICE_STREAMS; i++) {
         YK_TRY(go_on(runtime));
-        YK_TRY(yk_stream_open(*device, &drivers[i].stream));
+        YK_TRY(yk_stream_open(*device, &member->streams[i]));
     }
     YK_TRY(go_on(runtime));
-    yk_stream *stream = drivers[0].stream;
+    yk_stream *stream = member->streams[0];
     yk_stream_rehearse(stream, true);
     yk_status status = yk_float64_probe(stream);
     if (status == YK_OK && runtime->chooser.policy->learns && !runtime->crew.stopping)
@@ -93,19 +91,18 @@ static void report_for_duty(yk_member *member, yk_device *device, const yk_line 
     yk_lanes_unlock(&runtime->lanes);
 }
 
-/* Streams are closed together, since each may follow another for as long as it works. */
 void *yk_member_work(void *argument)
 {
     yk_member *member = argument;
     pthread_setname_np(pthread_self(), "yoke-device");
-    driver drivers[YK_DEVICE_STREAMS];
-    for (int i = 0; i < YK_DEVICE_STREAMS; i++)
-        drivers[i] = (driver){.member = member};
     yk_device *device = NULL;
     yk_line link = {0};
-    const yk_status status = open_device(member, &device, drivers, &link);
+    const yk_status status = open_device(member, &device, &link);
     report_for_duty(member, device, &link, status);
 
+    driver drivers[YK_DEVICE_STREAMS];
+    for (int i = 0; i < YK_DEVICE_STREAMS; i++)
+        drivers[i] = (driver){.member = member, .stream = member->streams[i]};
     int started = 1;
     while (started < YK_DEVICE_STREAMS &&
            yk_thread_start(&drivers[started].thread, drive, &drivers[started]))
@@ -113,7 +110,5 @@ void *yk_member_work(void *argument)
     drive(&drivers[0]);
     for (int i = 1; i < started; i++)
         pthread_join(drivers[i].thread, NULL);
-    for (int i = 0; i < YK_DEVICE_STREAMS; i++)
-        yk_stream_close(drivers[i].stream);
     return NULL;
 }

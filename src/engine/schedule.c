@@ -343,6 +343,13 @@ yk_ticket *yk_schedule_urgent(const yk_schedule *schedule)
     return starved && stage_may_start(schedule, starved->stage) ? starved : NULL;
 }
 
+bool yk_urgent_is_open_to(const yk_schedule *schedule, const yk_ticket *ticket, int place)
+{
+    if (!ticket->returned && yk_stage_is_open_to(schedule, ticket->stage, ticket->place))
+        return place == ticket->place;
+    return yk_stage_is_open_to(schedule, ticket->stage, place);
+}
+
 int64_t yk_stage_unstarted(const yk_stage *stage, int queue)
 {
     const yk_stage_state *state = &stage->state;
@@ -366,7 +373,7 @@ yk_ticket *yk_schedule_follower(const yk_schedule *schedule, const yk_ticket *ti
  * commits allocate as they go, or more once that has proved too little. A ticket on its own may
  * have it all. */
 yk_verdict yk_schedule_admit(yk_schedule *schedule, yk_ticket *ticket, size_t room,
-                             size_t available)
+                             size_t available, int place)
 {
     if (schedule->holding == 0)
         return room <= available ? YK_ADMIT : YK_REFUSE;
@@ -378,6 +385,7 @@ yk_verdict yk_schedule_admit(yk_schedule *schedule, yk_ticket *ticket, size_t ro
     if (ticket->returned)
         return yk_schedule_is_busy(schedule) ? YK_DEFER : YK_OVERDRAW;
     schedule->starved = ticket;
+    ticket->place = place;
     return YK_DEFER;
 }
 

@@ -45,7 +45,7 @@ typedef struct yk_ticket {
 
     uint64_t arrival; /* counts the tickets that were pushed before it */
     int64_t number;   /* the same within its stage */
-    int place;        /* where it last started */
+    int place;        /* where it last started, or waits for room to */
     bool returned;
     size_t room;
     size_t shortfall; /* the driver sets it: what it wanted beyond its room, and had to wait for */
@@ -193,6 +193,10 @@ yk_ticket *yk_schedule_next_ready(const yk_schedule *schedule, const yk_ticket *
 /* The ticket that nothing may overtake, if there is one. */
 yk_ticket *yk_schedule_urgent(const yk_schedule *schedule);
 
+/* Whether that ticket may start at a place. One that waits for room keeps the place that the policy
+ * gave it, while that can still run it. */
+bool yk_urgent_is_open_to(const yk_schedule *schedule, const yk_ticket *ticket, int place);
+
 /* The ready ticket that comes right after a started one, and so may join its bite; or NULL. */
 yk_ticket *yk_schedule_follower(const yk_schedule *schedule, const yk_ticket *ticket);
 
@@ -210,7 +214,7 @@ static inline bool yk_schedule_is_busy(const yk_schedule *schedule)
 
 /* Judges a picked ticket that needs `room` bytes when the budget has `available`. */
 yk_verdict yk_schedule_admit(yk_schedule *schedule, yk_ticket *ticket, size_t room,
-                             size_t available);
+                             size_t available, int place);
 
 void yk_schedule_start(yk_schedule *schedule, yk_ticket *ticket, size_t room, int place);
 

@@ -147,7 +147,7 @@ static bool is_started(const yk_sim_world *world, yk_sim_node *node, yk_sim_task
 {
     const size_t room = (size_t)bytes_of(world, task);
     const size_t available = node->places[YK_PLACE_CPU].site.memory - node->schedule.in_rooms;
-    if (yk_schedule_admit(&node->schedule, &task->ticket, room, available) != YK_ADMIT)
+    if (yk_schedule_admit(&node->schedule, &task->ticket, room, available, place) != YK_ADMIT)
         return false;
     yk_schedule_start(&node->schedule, &task->ticket, room, place);
     return true;

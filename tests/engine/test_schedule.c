@@ -92,7 +92,7 @@ static yk_ticket *start_on(chain *c, yk_ticket *ticket, size_t room, int place)
 {
     const size_t available = c->schedule.in_rooms < BUDGET ? BUDGET - c->schedule.in_rooms : 0;
     const yk_verdict verdict =
-        ticket ? yk_schedule_admit(&c->schedule, ticket, room, available) : YK_DEFER;
+        ticket ? yk_schedule_admit(&c->schedule, ticket, room, available, place) : YK_DEFER;
     if (verdict == YK_DEFER || verdict == YK_REFUSE)
         return NULL;
     c->overdrafts += verdict == YK_OVERDRAW;
@@ -143,10 +143,12 @@ static void only_a_ticket_on_its_own_may_use_the_headroom(void **state)
 {
     build(&c, 4, 1, 9);
     open_round(&c);
-    assert_int_equal(yk_schedule_admit(&c.schedule, pick(&c), BUDGET + 1, BUDGET), YK_REFUSE);
+    assert_int_equal(yk_schedule_admit(&c.schedule, pick(&c), BUDGET + 1, BUDGET, YK_PLACE_CPU),
+                     YK_REFUSE);
     retire(&c, start(&c, BUDGET));
     yk_ticket *holder = start(&c, 400);
-    assert_int_equal(yk_schedule_admit(&c.schedule, pick(&c), BUDGET + 1, 400), YK_DEFER);
+    assert_int_equal(yk_schedule_admit(&c.schedule, pick(&c), BUDGET + 1, 400, YK_PLACE_CPU),
+                     YK_DEFER);
     assert_null(start(&c, 301));
     yk_ticket *short_of_room = start(&c, 300);
     short_of_room->shortfall = 250;
@@ -172,6 +174,8 @@ static void nothing_overtakes_a_ticket_that_waits_for_room(void **state)
     yk_ticket *starved = pick(&c);
     assert_null(start(&c, 500));
     retire(&c, holder);
+    c.stages[0].places |= yk_place_bit(1);
+    assert_null(yk_choose(&c.chooser, 1, NULL, 0).ticket);
     assert_null(yk_choose(&c.chooser, YK_PLACE_CPU, &(yk_flow){0}, 0).ticket);
     assert_ptr_equal(start(&c, 500), starved);
 }
@@ -325,7 +329,8 @@ static void any_chain_in_any_timing_runs_to_its_end(void **state)
                 continue;
             }
             busy[i] = start(&c, room);
-            assert_true(c.schedule.running + c.schedule.away > 0); /* or it has deadlocked */
+            assert_true(yk_schedule_is_busy(&c.schedule) ||
+                        yk_choose(&c.chooser, 1, NULL, 0).ticket); /* or it has deadlocked */
             assert_true(c.schedule.in_rooms <= BUDGET || c.overdrafts > 0);
         }
         overdrafts += c.overdrafts;
