@@ -51,11 +51,12 @@ static yk_status prepare(const cli_jobs *jobs, cli_job *job, const cli_settings 
     if (settings->runtime_option)
         return YK_FAIL(YK_EINVAL, "%s applies to all jobs; give it to 'yoke batch' itself",
                        settings->runtime_option);
-    bool has_output = batch->json || settings->json;
+    bool has_output = batch->json;
     for (cli_role role = 0; role < CLI_ROLES; role++)
         has_output |= settings->outputs[role] != NULL;
     if (!has_output)
-        return YK_FAIL(YK_EINVAL, "its result has nowhere to go; name a file with -o");
+        return YK_FAIL(YK_EINVAL, "its result has nowhere to go; name a file with -o, or give "
+                                  "--json to 'yoke batch' itself");
     settings->json = true; /* which keeps the result from standard output */
     settings->quiet |= batch->quiet;
     return YK_OK;

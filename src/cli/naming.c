@@ -30,6 +30,8 @@ static const cli_command *command_named(const char *name)
 
 static yk_status refuse(const char *name)
 {
+    if (!strcmp(name, "plan knn classify") || !strcmp(name, "plan knn regress"))
+        return YK_FAIL(YK_EINVAL, "there is no '%s'; use 'plan knn search'", name);
     cli_guess guess = {.typed = name};
     for (const cli_command *const *command = cli_commands; *command; command++)
         cli_guess_offer(&guess, (*command)->name);

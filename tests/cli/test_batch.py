@@ -101,8 +101,8 @@ def test_a_failure_leaves_the_others_running(yoke):
 
 
 def test_a_result_needs_a_place(yoke):
-    write("kmeans x.npy -k 2")
-    assert "nowhere to go" in yoke.run("batch jobs.json").stderr
+    write("kmeans x.npy -k 2", "kmeans x.npy -k 2 --json")
+    assert yoke.run("batch jobs.json").stderr.count("nowhere to go") == 2
 
 
 @pytest.mark.parametrize(

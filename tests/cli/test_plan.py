@@ -105,6 +105,7 @@ def test_other_inputs_and_flags_that_work(yoke, points):
         ("plan kmeans nan.npy -k 1 --devices cpu", "nan.npy: row 1"),
         ("plan knn search x.npy --queries nan.npy -k 1 --devices cpu", "nan.npy"),
         ("plan kmeans x.npy -k 2 --save-profile x.npy", "end its name in .json"),
+        ("plan knn classify x.npy -k 2", "use 'plan knn search'"),
         ("plan kmeans x.npy -k 2 --gpu-price -1", "from 0 up"),
     ],
 )
