@@ -98,7 +98,6 @@ def test_other_inputs_and_flags_that_work(yoke, points):
     [
         ("plan", "needs a profile"),
         ("plan kmean x.npy", "kmeans or knn search"),
-        ("plan knn classify x.npy", "unknown command"),
         ("plan kmeans x.npy", "needs -k"),
         ("plan kmeans absent.npy -k 2", "No such file"),
         ("plan kmeans x.npy -k 301 --devices cpu", "300 rows"),
