@@ -69,7 +69,8 @@ def anthill(yoke: str) -> list[Figure]:
     ]
     for policy, scenario, speed_up, tiles, basis in trials:
         run = ask(yoke, scenario, "simulate", "-", "--policy", policy)
-        figures.append(Figure(f"{policy}, speed-up", speed_up, cpu / run["seconds"]))
+        source = "follows from the fit" if basis == "fitted" else basis
+        figures.append(Figure(f"{policy}, speed-up", speed_up, cpu / run["seconds"], source))
         figures += [
             Figure(f"{policy}, {row['size']} tiles on the CPU", paper, row["tasks"], basis)
             for size, paper in tiles.items()
@@ -140,8 +141,8 @@ def main(yoke: str) -> None:
     print("Yoke's figures are simulated or modelled; none is measured on a GPU.")
     show(
         "Anthill: 26,742 tiles, 12% recomputed, one core and one GPU",
-        "Fitted: a large tile's two times, and the tiles in flight. dwrr is given the speed-ups;\n"
-        "auto is not.",
+        "Fitted: a large tile's two times, the tiles in flight, and a seed that recomputes 12.0%.\n"
+        "dwrr is given the speed-ups; auto is not.",
         anthill(yoke),
     )
     show(

@@ -116,7 +116,8 @@ const cli_option cli_options[] = {
     {OPTION("--spill-dir", "DIR", TEXT, spill_dir, CLI_READERS | CLI_BATCH),
      .help = "where to keep what does not fit in the budget"},
     {OPTION("--policy", "NAME", TEXT, policy, CLI_RUNNERS | CLI_SIMULATE),
-     .help = "how tasks are scheduled"},
+     .help = "how tasks are scheduled: auto (default), fcfs, dwrr, flow, flow:locality, flow:fair "
+             "or genetic"},
     {OPTION("--trace", "OUT.json", TEXT, outputs[CLI_TRACE], CLI_RUNNERS | CLI_SIMULATE),
      .help = "every task, for Perfetto or chrome://tracing"},
     {OPTION("--report", "OUT.html", TEXT, outputs[CLI_REPORT], CLI_RUNNERS | CLI_SIMULATE),
