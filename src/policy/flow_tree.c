@@ -1,7 +1,12 @@
-/* One pivot of the network simplex. */
+/* Keeps the tree's links and prices through a pivot of the network simplex. */
 #include "policy/flow_tree.h"
 
 #include <stdbool.h>
+#include <string.h>
+
+enum {
+    LEAST_HUB_EDGES = 8
+};
 
 typedef struct cycle {
     int apex;
@@ -10,10 +15,23 @@ typedef struct cycle {
     int64_t room;
 } cycle;
 
-void yk_tree_hang(yk_tree *tree, int node, int parent)
+static bool is_hub(const yk_tree *tree, int node)
 {
+    return tree->hubs[tree->anchors[node]] == node;
+}
+
+static bool has_kin(const yk_tree *tree, int node)
+{
+    return !is_hub(tree, node) && !is_hub(tree, tree->branches[node].parent);
+}
+
+/* Makes a node the first child of its parent. */
+static void hang(yk_tree *tree, int node)
+{
+    if (!has_kin(tree, node))
+        return;
+    const int parent = tree->branches[node].parent;
     const int next = tree->kin[parent].child;
-    tree->branches[node].parent = parent;
     tree->kin[node].next = next;
     tree->kin[node].previous = YK_TREE_NONE;
     if (next != YK_TREE_NONE)
@@ -23,6 +41,8 @@ void yk_tree_hang(yk_tree *tree, int node, int parent)
 
 static void unhang(yk_tree *tree, int node)
 {
+    if (!has_kin(tree, node))
+        return;
     const yk_kin own = tree->kin[node];
     if (own.next != YK_TREE_NONE)
         tree->kin[own.next].previous = own.previous;
@@ -30,24 +50,6 @@ static void unhang(yk_tree *tree, int node)
         tree->kin[own.previous].next = own.next;
     else
         tree->kin[tree->branches[node].parent].child = own.next;
-}
-
-void yk_tree_fold(yk_tree *tree, int node)
-{
-    if (tree->branches[node].size > 1 || tree->anchors[node] <= tree->root)
-        return;
-    unhang(tree, node);
-    tree->anchors[node] = tree->branches[node].parent;
-    tree->prices[node] -= tree->prices[tree->anchors[node]];
-}
-
-static void unfold(yk_tree *tree, int node)
-{
-    if (tree->anchors[node] > tree->root)
-        return;
-    yk_tree_hang(tree, node, tree->anchors[node]);
-    tree->prices[node] = yk_tree_price(tree, node);
-    tree->anchors[node] = tree->root + 1;
 }
 
 static void turn(yk_tree *tree, int edge)
@@ -59,13 +61,13 @@ static void turn(yk_tree *tree, int edge)
 
 /* Of equally narrow edges, the last one from the apex must leave for the tree to stay strongly
  * feasible. */
-static cycle trace(const yk_tree *tree, int edge)
+static cycle trace(const yk_tree *tree, yk_edge ends, int64_t width)
 {
     const yk_branch *branches = tree->branches;
-    cycle before = {.blocked = YK_TREE_NONE, .before = true, .room = tree->widths[edge]};
-    cycle after = {.blocked = YK_TREE_NONE, .room = tree->widths[edge]};
-    int from = tree->edges[edge].from;
-    int to = tree->edges[edge].to;
+    cycle before = {.blocked = YK_TREE_NONE, .before = true, .room = width};
+    cycle after = {.blocked = YK_TREE_NONE, .room = width};
+    int from = ends.from;
+    int to = ends.to;
     while (from != to) {
         if (branches[from].size < branches[to].size) {
             if (branches[from].down < before.room) {
@@ -99,21 +101,64 @@ static void grow(yk_tree *tree, int node, int apex, int nodes)
         tree->branches[node].size += nodes;
 }
 
-/* Breadth first, so that the next node's address rarely waits for a load. */
-static void reprice(yk_tree *tree, int top, uint64_t change)
+/* What a node's price is over the anchor of its parent. */
+static uint64_t price_by_parent(const yk_tree *tree, int node)
 {
+    const yk_branch *branch = &tree->branches[node];
+    if (branch->edge == YK_TREE_NONE)
+        return yk_tree_price(tree, node);
+    return tree->prices[branch->parent] + (uint64_t)tree->edges[branch->edge].cost;
+}
+
+/* Prices a subtree from its parent, down to the hubs, and gives the number of nodes. Breadth first,
+ * so that the next node's address rarely waits for a load. */
+static int reprice(yk_tree *tree, int top)
+{
+    if (is_hub(tree, top))
+        return 0;
     const yk_kin *kin = tree->kin;
+    uint64_t *prices = tree->prices;
+    uint8_t *anchors = tree->anchors;
     int *queue = tree->queue;
-    int length = 0;
-    tree->prices[top] += change;
-    queue[length++] = kin[top].child;
-    for (int i = 0; i < length; i++) {
-        for (int node = queue[i]; node != YK_TREE_NONE; node = kin[node].next) {
-            tree->prices[node] += change;
+    const uint64_t change = price_by_parent(tree, top) - prices[top];
+    const uint8_t anchor = anchors[top] = anchors[tree->branches[top].parent];
+    prices[top] += change;
+    queue[0] = kin[top].child;
+    int nodes = 1;
+    for (int i = 0, length = 1; i < length; i++) {
+        for (int node = queue[i]; node != YK_TREE_NONE; node = kin[node].next, nodes++) {
+            prices[node] += change;
+            anchors[node] = anchor;
             queue[length] = kin[node].child;
             length += kin[node].child != YK_TREE_NONE;
         }
     }
+    return nodes;
+}
+
+static uint64_t price_hub(yk_tree *tree, int hub, bool *priced)
+{
+    if (!priced[hub]) {
+        const int node = tree->hubs[hub];
+        const int above = tree->anchors[tree->branches[node].parent];
+        tree->hub_prices[hub] = price_by_parent(tree, node) + price_hub(tree, above, priced);
+        priced[hub] = true;
+    }
+    return tree->hub_prices[hub];
+}
+
+/* After the path from `top` to `last` was reversed. Below each hub on it, the anchor is new. */
+static void reprice_path(yk_tree *tree, int top, int last)
+{
+    if (reprice(tree, top) == tree->branches[top].size)
+        return;
+    for (int node = last; node != top; node = tree->branches[node].parent) {
+        if (is_hub(tree, tree->branches[node].parent))
+            reprice(tree, node);
+    }
+    bool priced[YK_TREE_HUBS] = {true};
+    for (int hub = 1; hub < tree->hub_count; hub++)
+        price_hub(tree, hub, priced);
 }
 
 /* Reverses the path from `node` up to `last`, which has been cut off, so that `node` heads their
@@ -125,7 +170,7 @@ static void uproot(yk_tree *tree, int node, int last, yk_branch link)
         const yk_branch old = tree->branches[node];
         unhang(tree, node);
         tree->branches[node] = link;
-        yk_tree_hang(tree, node, link.parent);
+        hang(tree, node);
         turn(tree, old.edge);
         link = (yk_branch){.up = old.down,
                            .down = old.up,
@@ -135,33 +180,28 @@ static void uproot(yk_tree *tree, int node, int last, yk_branch link)
         node = old.parent;
     }
     tree->branches[last] = link;
-    yk_tree_hang(tree, last, link.parent);
+    hang(tree, last);
 }
 
-void yk_tree_pivot(yk_tree *tree, int edge)
+int yk_tree_pivot(yk_tree *tree, yk_candidate chosen)
 {
-    const cycle loop = trace(tree, edge);
+    const int edge = chosen.edge;
+    const yk_edge ends = chosen.ends;
+    const cycle loop = trace(tree, ends, tree->widths[edge]);
     if (loop.room > 0) {
-        send_up(tree, tree->edges[edge].from, loop.apex, -loop.room);
-        send_up(tree, tree->edges[edge].to, loop.apex, loop.room);
+        send_up(tree, ends.from, loop.apex, -loop.room);
+        send_up(tree, ends.to, loop.apex, loop.room);
     }
     if (!loop.before)
         turn(tree, edge);
     if (loop.blocked == YK_TREE_NONE)
-        return;
+        return edge;
 
     const yk_edge entering = tree->edges[edge];
-    unfold(tree, entering.from);
-    unfold(tree, entering.to);
     const yk_branch leaving = tree->branches[loop.blocked];
     if (!loop.before && leaving.edge != YK_TREE_NONE)
         turn(tree, leaving.edge);
     unhang(tree, loop.blocked);
-    const uint64_t change = (uint64_t)yk_tree_reduced_cost(tree, edge);
-    if (leaving.size <= tree->root / 2)
-        reprice(tree, loop.blocked, change);
-    else
-        reprice(tree, tree->root, -change);
 
     const int64_t flow = loop.before ? loop.room : tree->widths[edge] - loop.room;
     grow(tree, leaving.parent, loop.apex, -leaving.size);
@@ -172,6 +212,42 @@ void yk_tree_pivot(yk_tree *tree, int edge)
                        .parent = entering.to,
                        .edge = edge,
                        .size = leaving.size});
-    yk_tree_fold(tree, loop.blocked);
-    yk_tree_fold(tree, leaving.parent);
+    reprice_path(tree, entering.from, loop.blocked);
+    return leaving.edge;
+}
+
+static void add_hub(yk_tree *tree, int node)
+{
+    tree->hubs[tree->hub_count] = node;
+    tree->hub_prices[tree->hub_count] = tree->prices[node];
+    tree->prices[node] = 0;
+    tree->anchors[node] = (uint8_t)tree->hub_count++;
+}
+
+/* The bound on a hub's degree leaves room for them all. */
+static void pick_hubs(yk_tree *tree)
+{
+    int *degrees = memset(tree->queue, 0, (size_t)tree->root * sizeof *degrees);
+    for (const yk_edge *edge = tree->edges; edge < tree->edges + tree->edge_count; edge++) {
+        degrees[edge->from]++;
+        degrees[edge->to] += edge->to != edge->from;
+    }
+    add_hub(tree, tree->root);
+    for (int node = 0; node < tree->root; node++) {
+        if (degrees[node] >= LEAST_HUB_EDGES + tree->edge_count / (YK_TREE_HUBS / 2 - 1))
+            add_hub(tree, node);
+    }
+}
+
+void yk_tree_link(yk_tree *tree)
+{
+    pick_hubs(tree);
+    for (int node = 0; node < tree->root; node++)
+        tree->kin[node].child = YK_TREE_NONE;
+    for (int node = 0; node < tree->root; node++)
+        hang(tree, node);
+    for (int node = 0; node < tree->root; node++) {
+        if (is_hub(tree, tree->branches[node].parent))
+            reprice(tree, node);
+    }
 }

@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 #include "base/random.h"
-#include "policy/genetic_fitness.h"
+#include "policy/genetic_shares.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -28,14 +28,6 @@ typedef struct creature {
     yk_score score;
 } creature;
 
-/* A share, and its place among those of its site. */
-typedef struct portion {
-    yk_share share;
-    double loss; /* how many times slower it is there than at best */
-    int rank;
-    double wait;
-} portion;
-
 typedef struct search {
     yk_habitat habitat;
     uint64_t seed;
@@ -45,7 +37,6 @@ typedef struct search {
     creature child;
     creature best;
     int *cursors; /* by type */
-    portion *portions;
 } search;
 
 static void lay_out(search *s, yk_arena *arena)
@@ -61,7 +52,6 @@ static void lay_out(search *s, yk_arena *arena)
     YK_TAKE(arena, s->child.genes, parcels);
     YK_TAKE(arena, s->best.genes, parcels);
     YK_TAKE(arena, s->cursors, board->type_count);
-    YK_TAKE(arena, s->portions, 2 * (int64_t)parcels);
 }
 
 static int draw(search *s, int bound)
@@ -226,80 +216,6 @@ static void evolve(search *s)
     }
 }
 
-/* ---- From the fittest to shares ---- */
-
-static int by_site(const void *left, const void *right)
-{
-    const portion *a = left;
-    const portion *b = right;
-    int order = a->share.site - b->share.site;
-    order = order ? order : yk_order(a->loss, b->loss);
-    return order ? order : a->share.which - b->share.which;
-}
-
-static int by_rank(const void *left, const void *right)
-{
-    const portion *a = left;
-    const portion *b = right;
-    int order = a->rank - b->rank;
-    order = order ? order : yk_order(a->wait, b->wait);
-    return order ? order : a->share.site - b->share.site;
-}
-
-/* One for each class at each site. A site starts with what it has the greatest advantage at. */
-static int gather(search *s)
-{
-    const yk_board *board = s->habitat.outlook.board;
-    for (int i = 0; i < s->habitat.parcel_count; i++) {
-        const yk_parcel *parcel = &s->habitat.parcels[i];
-        const yk_prospect *prospect = parcel->prospect;
-        const int site = s->best.genes[i].site;
-        const double loss =
-            board->sites[site].type == prospect->options->type
-                ? 1 / prospect->stake
-                : yk_board_pace(board, prospect->which, site) / prospect->options->pace;
-        s->portions[i] = (portion){.share = {prospect->which, site, parcel->count},
-                                   .loss = loss,
-                                   .wait = s->habitat.outlook.shifts[site][0].wait};
-    }
-    qsort(s->portions, s->habitat.parcel_count, sizeof *s->portions, by_site);
-    int count = 1;
-    for (int i = 1; i < s->habitat.parcel_count; i++) {
-        portion *previous = &s->portions[count - 1];
-        portion next = s->portions[i];
-        next.rank = next.share.site == previous->share.site ? previous->rank + 2 : 0;
-        if (by_site(previous, &next) == 0)
-            previous->share.count += next.share.count;
-        else
-            s->portions[count++] = next;
-    }
-    return count;
-}
-
-/* Free lanes that take bites divide a share among themselves, so the busy lanes' part is a share
- * of its own, at the odd rank. Every site gets a first share before any gets a second. */
-static int deal(search *s, yk_share *shares, int most)
-{
-    const yk_outlook *outlook = &s->habitat.outlook;
-    const int gathered = gather(s);
-    int count = gathered;
-    for (portion *p = s->portions; p < s->portions + gathered; p++) {
-        const int site = p->share.site;
-        const int64_t later =
-            p->share.count / outlook->board->sites[site].lanes * outlook->shifts[site][1].lanes;
-        if (later == 0 || yk_board_cost(outlook->board, p->share.which, site)->bite == 1)
-            continue;
-        s->portions[count++] =
-            (portion){.share = {p->share.which, site, later}, .rank = p->rank + 1};
-        p->share.count -= later;
-    }
-    qsort(s->portions, count, sizeof *s->portions, by_rank);
-    count = (int)yk_min(count, most);
-    for (int i = 0; i < count; i++)
-        shares[i] = s->portions[i].share;
-    return count;
-}
-
 static int solve(search *s, yk_share *shares, int most)
 {
     yk_habitat_cut(&s->habitat);
@@ -312,7 +228,7 @@ static int solve(search *s, yk_share *shares, int most)
     yk_habitat_rank(&s->habitat);
     found(s);
     evolve(s);
-    const int count = deal(s, shares, most);
+    const int count = yk_habitat_deal(&s->habitat, s->best.genes, shares, most);
     free(arena.memory);
     return count;
 }

@@ -4,6 +4,7 @@
 #include "base/arena.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define LEAST_SECONDS 1e-12
 #define MOST_SECONDS 1e30
@@ -101,17 +102,19 @@ static int by_stake(const void *left, const void *right)
 }
 
 /* Options are stored in the prospects' final order, which is the order they are read in. */
-static void list_prospects(yk_outlook *outlook, yk_outlook_terms terms, yk_option *options)
+static void list_prospects(yk_outlook *outlook, yk_outlook_terms terms, yk_option *unsorted,
+                           yk_option *options)
 {
     const yk_board *board = outlook->board;
     for (int which = 0; which < board->class_count; which++) {
         const yk_class *tasks = &board->classes[which];
         yk_prospect prospect = {.which = which,
-                                .options = options,
+                                .options = unsorted,
                                 .tasks =
                                     ((double)tasks->ready + (terms.coming ? tasks->coming : 0)) *
                                     yk_class_typical(tasks)};
         list_options(outlook, terms.transfer_weight, &prospect);
+        unsorted += prospect.option_count;
         prospect.stake = stake_of(&prospect);
         if (tasks->ready > 0 && prospect.option_count > 0)
             outlook->prospects[outlook->prospect_count++] = prospect;
@@ -119,9 +122,8 @@ static void list_prospects(yk_outlook *outlook, yk_outlook_terms terms, yk_optio
     qsort(outlook->prospects, outlook->prospect_count, sizeof *outlook->prospects, by_stake);
     for (int i = 0; i < outlook->prospect_count; i++) {
         yk_prospect *prospect = &outlook->prospects[i];
-        prospect->options = options + outlook->option_count;
-        prospect->option_count = 0;
-        list_options(outlook, terms.transfer_weight, prospect);
+        prospect->options = memcpy(options + outlook->option_count, prospect->options,
+                                   (size_t)prospect->option_count * sizeof *options);
         outlook->option_count += prospect->option_count;
     }
 }
@@ -183,6 +185,7 @@ static double find_end(yk_outlook *outlook)
 
 typedef struct backing {
     int64_t option_count;
+    yk_option *unsorted;
     yk_option *options;
     int *members;
 } backing;
@@ -194,6 +197,7 @@ static void lay_out(yk_outlook *outlook, backing *arrays, yk_arena *arena)
     YK_TAKE(arena, outlook->pools, board->type_count);
     YK_TAKE(arena, outlook->shifts, board->site_count);
     YK_TAKE(arena, outlook->room, board->site_count);
+    YK_TAKE(arena, arrays->unsorted, arrays->option_count);
     YK_TAKE(arena, arrays->options, arrays->option_count);
     YK_TAKE(arena, arrays->members, board->site_count);
 }
@@ -211,7 +215,7 @@ bool yk_outlook_make(const yk_board *board, yk_outlook_terms terms, yk_outlook *
     lay_out(outlook, &arrays, &arena);
     outlook->memory = arena.memory;
     pool_sites(outlook, arrays.members);
-    list_prospects(outlook, terms, arrays.options);
+    list_prospects(outlook, terms, arrays.unsorted, arrays.options);
     outlook->end = find_end(outlook);
     return true;
 }

@@ -8,8 +8,8 @@
 #include <stdlib.h>
 
 enum {
-    NODES = 60,
-    ARCS = 300
+    NODES = 240,
+    ARCS = 80 * NODES
 };
 
 static int64_t supplies[NODES], flows[ARCS];
@@ -40,7 +40,8 @@ static yk_network make_network(uint64_t seed, int nodes, int arc_count, int widt
 /* INT64_MAX if `flows` is not feasible. */
 static int64_t cost_of_flows(const yk_network *network)
 {
-    int64_t sent[NODES] = {0};
+    int64_t sent[NODES];
+    memset(sent, 0, network->node_count * sizeof *sent);
     int64_t cost = 0;
     for (int i = 0; i < network->arc_count; i++) {
         if (flows[i] < arcs[i].least || flows[i] > arcs[i].most)
@@ -49,7 +50,7 @@ static int64_t cost_of_flows(const yk_network *network)
         sent[arcs[i].to] -= flows[i];
         cost += flows[i] * arcs[i].cost;
     }
-    return memcmp(sent, supplies, sizeof sent) == 0 ? cost : INT64_MAX;
+    return memcmp(sent, supplies, network->node_count * sizeof *sent) == 0 ? cost : INT64_MAX;
 }
 
 static int64_t try_every_flow(const yk_network *network, int arc)
@@ -108,14 +109,37 @@ static void small_networks_agree_with_trying_every_flow(void **state)
     assert_in_range(infeasible, 400, 3600);
 }
 
+static void assert_optimal(const yk_network *network)
+{
+    int64_t cost = 0;
+    assert_ok(yk_network_solve(network, flows, &cost));
+    assert_int_equal(cost_of_flows(network), cost);
+    assert_false(has_negative_cycle(network));
+}
+
 static void larger_networks_leave_no_negative_cycle(void **state)
 {
     for (uint64_t seed = 0; seed < (getenv("YOKE_TEST_QUICK") ? 200 : 2000); seed++) {
-        const yk_network network = make_network(seed, NODES, ARCS, seed % 5 ? 3 : 1000);
-        int64_t cost = 0;
-        assert_ok(yk_network_solve(&network, flows, &cost));
-        assert_int_equal(cost_of_flows(&network), cost);
-        assert_false(has_negative_cycle(&network));
+        const yk_network network = make_network(seed, 60, 300, seed % 5 ? 3 : 1000);
+        assert_optimal(&network);
+    }
+}
+
+/* Each node has arcs to the first `hubs` in turn, and one at random. The last has all as hubs. */
+static void networks_with_hubs_leave_no_negative_cycle(void **state)
+{
+    for (int seed = 0; seed <= 40; seed++) {
+        const int hubs = seed < 40 ? 1 + seed : NODES;
+        const yk_network network = {supplies, arcs, NODES, seed < 40 ? 3 * NODES : ARCS};
+        memset(supplies, 0, sizeof supplies);
+        for (int i = 0; i < network.arc_count; i++) {
+            const uint64_t own = yk_random(seed, i);
+            const int to = i < NODES ? (int)yk_random_below(own, 0, NODES) : (i + i / NODES) % hubs;
+            arcs[i] = (yk_arc){i % NODES, to, 0, 1 + i % 3, yk_random_below(own, 1, 1000) - 200};
+            supplies[i % NODES] += (int64_t)(own % 2);
+            supplies[to] -= (int64_t)(own % 2);
+        }
+        assert_optimal(&network);
     }
 }
 
@@ -146,6 +170,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(small_networks_agree_with_trying_every_flow),
         cmocka_unit_test(larger_networks_leave_no_negative_cycle),
+        cmocka_unit_test(networks_with_hubs_leave_no_negative_cycle),
         cmocka_unit_test(large_numbers_are_exact_or_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
