@@ -5,8 +5,8 @@
 #include "base/clock.h"
 #include "base/util.h"
 
+#include <errno.h>
 #include <inttypes.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -36,16 +36,33 @@ static yk_status solve_file(const char *path)
     return status;
 }
 
+static const char usage[] =
+    "usage: flow GRAPH.min   prints a DIMACS graph's optimal cost\n"
+    "       flow --rounds    times the policies that plan for all sites\n"
+    "A graph is \"p min NODES ARCS\", then \"n NODE SUPPLY\" and \"a FROM TO LOW HIGH COST\"\n"
+    "lines, in whole numbers. Exits 1 if it is infeasible, and 2 on any other failure.\n";
+
+static yk_status run(const char *argument)
+{
+    if (strcmp(argument, "--help") == 0)
+        fputs(usage, stdout);
+    else
+        YK_TRY(strcmp(argument, "--rounds") == 0 ? time_rounds() : solve_file(argument));
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return YK_FAIL(YK_EIO, "cannot write the answer: %s", strerror(errno));
+    return YK_OK;
+}
+
 int main(int argc, char **argv)
 {
-    const bool rounds = argc == 2 && strcmp(argv[1], "--rounds") == 0;
-    if (argc != 2 || (!rounds && argv[1][0] == '-')) {
-        fprintf(stderr, "usage: %s GRAPH.min | --rounds\n", argv[0]);
+    if (argc != 2 ||
+        (argv[1][0] == '-' && strcmp(argv[1], "--rounds") != 0 && strcmp(argv[1], "--help") != 0)) {
+        fputs(usage, stderr);
         return 2;
     }
-    const yk_status status = rounds ? time_rounds() : solve_file(argv[1]);
+    const yk_status status = run(argv[1]);
     if (status == YK_OK)
         return 0;
     fprintf(stderr, "%s: %s\n", argv[1], yk_error_message());
-    return status == YK_EINPUT ? 2 : 1;
+    return status == YK_EFAILED ? 1 : 2;
 }

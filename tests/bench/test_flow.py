@@ -61,3 +61,18 @@ def test_bad_graphs(tmp_path, text, status, words):
     done = solve(tmp_path / "g.min")
     assert (done.returncode, done.stdout) == (status, "")
     assert words in done.stderr
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="this test needs /dev/full")
+def test_a_lost_answer_is_neither_success_nor_infeasible(tmp_path):
+    (tmp_path / "g.min").write_text(HEAD + "a 1 2 0 3 1")
+    with open("/dev/full", "w") as full:
+        done = subprocess.run([FLOW, tmp_path / "g.min"], stdout=full, stderr=subprocess.PIPE)
+    assert done.returncode == 2
+    assert b"cannot write" in done.stderr
+
+
+def test_help_gives_the_format():
+    done = solve("--help")
+    assert done.returncode == 0
+    assert "a FROM TO" in done.stdout
