@@ -48,6 +48,15 @@ typedef struct yk_size_text {
 /* A size as --memory reads it, rounded up. */
 yk_size_text yk_spell_size(size_t bytes);
 
+/* What to advise when a budget or quota is below `minimum`. That only gets a job as far as its next
+ * request, and more memory makes its blocks larger too, so this leaves room for what is to come. */
+static inline size_t yk_size_advice(size_t minimum)
+{
+    const size_t roomy = yk_size_mul(minimum, 4);
+    const size_t smallest = 32 << 20;
+    return roomy > smallest ? roomy : smallest;
+}
+
 typedef struct yk_error_text {
     char text[2048];
 } yk_error_text;

@@ -10,8 +10,6 @@
 enum {
     MIB = 1 << 20,
     SMALLEST_DEFAULT = 16 * MIB,
-    SMALLEST_ADVICE = 32 * MIB,
-    ADVICE_FACTOR = 4,
     NANOSECONDS = 1000 * 1000 * 1000,
     PATIENCE = NANOSECONDS / 4
 };
@@ -100,14 +98,6 @@ yk_memory_totals yk_memory_read_totals(yk_memory *memory)
     return totals;
 }
 
-/* The minimum only gets a job as far as its next request, and a larger budget makes its blocks
- * larger too. So the advice leaves room for what is still to come. */
-static size_t advice_for(size_t minimum)
-{
-    const size_t roomy = yk_size_mul(minimum, ADVICE_FACTOR);
-    return roomy > SMALLEST_ADVICE ? roomy : SMALLEST_ADVICE;
-}
-
 static yk_status refuse(const yk_memory *memory, size_t bytes, size_t held, const char *what)
 {
     if (bytes >= YK_SIZE_CAP)
@@ -117,7 +107,7 @@ static yk_status refuse(const yk_memory *memory, size_t bytes, size_t held, cons
                    "step needs at least %s and later ones may need more, so try --memory %s",
                    yk_spell_size(memory->limit).text, what, yk_spell_size(bytes).text,
                    yk_spell_size(held).text, yk_spell_size(held + bytes).text,
-                   yk_spell_size(advice_for(held + bytes)).text);
+                   yk_spell_size(yk_size_advice(held + bytes)).text);
 }
 
 yk_status yk_memory_refuse(yk_memory *memory, size_t bytes, const char *what)

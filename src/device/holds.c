@@ -24,11 +24,12 @@ yk_status yk_holds_admit(yk_stream *stream, size_t bytes)
     if (bytes > largest)
         return YK_FAIL(YK_EDEVICE, "a task needs a buffer of %s, and the device's largest is %s",
                        yk_spell_size(bytes).text, yk_spell_size(largest).text);
-    return YK_FAIL(
-        YK_EDEVICE,
-        "its quota of %s is too small for a task, which needs --device-memory %s or more",
-        yk_spell_size(yk_depot_quota(stream->device)).text,
-        yk_spell_size(yk_size_mul(stream->held + size, YK_DEVICE_STREAMS)).text);
+    const size_t least = yk_size_mul(stream->held + size, YK_DEVICE_STREAMS);
+    return YK_FAIL(YK_EDEVICE,
+                   "its quota of %s is too small: this step needs at least %s and later ones may "
+                   "need more, so try --device-memory %s",
+                   yk_spell_size(yk_depot_quota(stream->device)).text, yk_spell_size(least).text,
+                   yk_spell_size(yk_size_advice(least)).text);
 }
 
 static bool reserve(yk_holds *holds, int count)

@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/util.h"
+#include "device/stream.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -40,7 +41,8 @@ static yk_status try_shape(yk_stream *stream, const yk_program *program, int sha
                        yk_error_message());
     if (!program->check || yk_stream_finish(stream, program->check(stream, 0)) == YK_OK)
         return YK_OK;
-    yk_error_set("the %s kernels fail their self-test: %s", program->name, yk_error_message());
+    if (!device->lost && !stream->refused) /* neither of which is the kernels' fault */
+        yk_error_set("the %s kernels fail their self-test: %s", program->name, yk_error_message());
     yk_build_destroy(device, *active);
     *active = NULL;
     return YK_EDEVICE;

@@ -141,7 +141,7 @@ static void a_stream_holds_no_more_than_its_share(void **state)
     }
     assert_int_equal(cuda_double_count().live, handles + 1);
     assert_false(yk_stream_lacked_room(d.stream));
-    assert_fails(yk_stream_alloc(d.stream, room + 1, &span), YK_EDEVICE, "--device-memory 132K");
+    assert_fails(yk_stream_alloc(d.stream, room + 1, &span), YK_EDEVICE, "at least 132K");
     assert_true(yk_stream_lacked_room(d.stream));
     test_device_close(&d);
 }

@@ -415,7 +415,7 @@ static void a_quota_too_small_for_a_task_names_the_least(void **state)
     close_chain(&shared);
     chain alone = {.devices = "cuda:0", .quota = 3 * BLOCK_BYTES};
     open_chain(&alone);
-    assert_fails(yk_graph_run(alone.r.graph), YK_EBUDGET, "needs --device-memory 32K");
+    assert_fails(yk_graph_run(alone.r.graph), YK_EBUDGET, "needs at least 32K");
     close_chain(&alone);
 }
 
