@@ -1,4 +1,4 @@
-"""Whichever policy shares real jobs between the CPU and devices, the results are the same."""
+"""Whichever policy shares real jobs among devices, the results are the same."""
 
 import json
 from pathlib import Path
@@ -35,10 +35,8 @@ def test_every_policy_gives_the_cpus_bytes(yoke, models, opencl):
 
     expected, _ = run("--devices cpu")
     assert len(expected) == 4
-    for policy in POLICIES:
-        files, used = run(f"--devices cpu,opencl:0 --policy {policy}")
-        if used == ["cpu"]:  # which may well be the best choice here
-            assert files == expected, policy
-            files, used = run(f"--devices opencl --policy {policy}")
+    for policy in POLICIES[2:]:  # test_devices.py has the first two
+        # Beside the CPU, a policy that learns would be done before a device had its kernels.
+        files, used = run(f"--devices opencl --policy {policy}")
         assert files == expected, policy
         assert any(name.startswith("opencl") for name in used), policy
