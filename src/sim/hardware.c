@@ -56,10 +56,10 @@ static void skip_finished_phases(yk_sim_run *run, double now)
 void yk_sim_load(yk_sim_world *world, yk_sim_node *node, yk_sim_run *run)
 {
     const yk_sim_device *device = &node->group->places[run->place];
+    run->left[YK_SIM_COMPUTE] += yk_sim_operator_of(world, run->first)->launch[device->type];
     for (const yk_sim_task *task = run->first; task; task = task->next)
         load_task(world, run, task);
     run->left[YK_SIM_SEND] = seconds_at(run->sent, device->link);
-    run->left[YK_SIM_COMPUTE] += yk_sim_operator_of(world, run->first)->launch[device->type];
     if (node->bites[run->place]++ == device->wild_bite)
         run->left[YK_SIM_COMPUTE] += device->wild_seconds;
     skip_finished_phases(run, node->now);

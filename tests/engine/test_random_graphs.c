@@ -328,7 +328,7 @@ static void random_graphs_survive_the_loss_of_a_device(void **state)
     uint64_t losses = 0;
     for (uint64_t seed = 2000; seed < 2000 + count; seed++) {
         cuda_double_set("CUDA_DOUBLE_FAIL", "device=0,kind=lost,at=%lld",
-                        (long long)(listing + 1 + yk_random_below(seed, 60, 1500)));
+                        (long long)listing + 1 + yk_random_below(seed, 60, 1500));
         const rig r = build(seed, choices[yk_random_below(seed, 61, 3)]);
         run_and_compare(r, seed);
         assert_in_range(warnings_of(r), 0, 2);
