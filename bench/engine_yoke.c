@@ -1,9 +1,7 @@
 /* The cost of one task: runs empty ones through the public API, each scheduled, run and committed.
  *
  *     engine_yoke TASKS THREADS */
-#include "common.h"
-
-#include "yoke/graph.h"
+#include "graph.h"
 
 static yk_status do_nothing(void *context, yk_task *task)
 {
@@ -43,18 +41,10 @@ int main(int argc, char **argv)
     const bench_request request = bench_parse(argc, argv);
     yk_runtime_options options = YK_RUNTIME_OPTIONS;
     options.threads = request.threads;
-    yk_runtime *runtime = NULL;
-    yk_graph *graph = NULL;
+    const bench_graph own = bench_graph_open(&options);
     double seconds = 0;
-    yk_status status = yk_runtime_create(&options, &runtime);
+    const yk_status status = time_tasks(own.graph, request.tasks, &seconds);
     if (status == YK_OK)
-        status = yk_graph_create(runtime, &graph);
-    if (status == YK_OK)
-        status = time_tasks(graph, request.tasks, &seconds);
-    yk_graph_destroy(graph);
-    yk_runtime_destroy(runtime);
-    if (status != YK_OK)
-        return bench_fail(yk_error_message());
-    bench_report("Yoke", request, seconds);
-    return 0;
+        bench_report("Yoke", request, seconds);
+    return bench_graph_close(own, status);
 }

@@ -2,9 +2,7 @@
  * takes as long to copy as to work on. Prints the seconds of one round.
  *
  *     overlap stream|batch BLOCKS */
-#include "common.h"
-
-#include "yoke/graph.h"
+#include "graph.h"
 
 #include <string.h>
 
@@ -78,7 +76,7 @@ static yk_status note_sums(void *context, yk_task *task)
     return YK_OK;
 }
 
-static yk_status time_round(yk_graph *graph, bool batch, long blocks, double *seconds)
+static yk_status time_round(yk_graph *graph, bool batch, long blocks)
 {
     totals sums = {0};
     const yk_operator maker = {.size = sizeof maker,
@@ -107,7 +105,7 @@ static yk_status time_round(yk_graph *graph, bool batch, long blocks, double *se
     YK_TRY(yk_graph_run(graph));
     const double start = yk_clock_seconds();
     YK_TRY(yk_graph_run(graph));
-    *seconds = yk_clock_seconds() - start;
+    printf("%.6f\n", yk_clock_seconds() - start);
     return sums.found == sums.made ? YK_OK : YK_FAIL(YK_EFAILED, "the device's sum is wrong");
 }
 
@@ -128,18 +126,6 @@ int main(int argc, char **argv)
     set_rate("CUDA_DOUBLE_SPEED", BLOCK_BYTES / THREAD_BYTES);
     yk_runtime_options options = YK_RUNTIME_OPTIONS;
     options.devices = "cuda:0";
-    yk_runtime *runtime = NULL;
-    yk_graph *graph = NULL;
-    double seconds = 0;
-    yk_status status = yk_runtime_create(&options, &runtime);
-    if (status == YK_OK)
-        status = yk_graph_create(runtime, &graph);
-    if (status == YK_OK)
-        status = time_round(graph, batch, blocks, &seconds);
-    yk_graph_destroy(graph);
-    yk_runtime_destroy(runtime);
-    if (status != YK_OK)
-        return bench_fail(yk_error_message());
-    printf("%.6f\n", seconds);
-    return 0;
+    const bench_graph own = bench_graph_open(&options);
+    return bench_graph_close(own, time_round(own.graph, batch, blocks));
 }

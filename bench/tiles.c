@@ -6,10 +6,9 @@
  *
  * The costs are in the proportions of examples/anthill.json. Both devices sleep for theirs. Only
  * `dwrr` is told them, as in the paper. */
-#include "common.h"
+#include "graph.h"
 
 #include "base/random.h"
-#include "yoke/graph.h"
 
 #include <string.h>
 #include <time.h>
@@ -128,14 +127,6 @@ int main(int argc, char **argv)
     options.devices = "cpu,cuda:0";
     options.threads = 1;
     options.policy = argv[1];
-    yk_runtime *runtime = NULL;
-    yk_graph *graph = NULL;
-    yk_status status = yk_runtime_create(&options, &runtime);
-    if (status == YK_OK)
-        status = yk_graph_create(runtime, &graph);
-    if (status == YK_OK)
-        status = time_round(graph, strcmp(argv[1], "dwrr") == 0, tiles);
-    yk_graph_destroy(graph);
-    yk_runtime_destroy(runtime);
-    return status == YK_OK ? 0 : bench_fail(yk_error_message());
+    const bench_graph own = bench_graph_open(&options);
+    return bench_graph_close(own, time_round(own.graph, strcmp(argv[1], "dwrr") == 0, tiles));
 }

@@ -13,6 +13,9 @@ typedef enum yk_kmeans_init {
     YK_INIT_GIVEN     /* the rows of `centers` */
 } yk_kmeans_init;
 
+/* What YK_INIT_AUTO stands for on data of this shape. */
+YK_API yk_kmeans_init yk_kmeans_auto_init(int64_t rows, int64_t columns, int64_t k);
+
 /* What one iteration changed. */
 typedef struct yk_kmeans_round {
     int64_t number; /* from 1, in each restart */

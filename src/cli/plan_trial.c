@@ -272,13 +272,6 @@ static yk_status warm_up(stand *self, bool searches, cli_effort *effort)
     return YK_OK;
 }
 
-/* What YK_INIT_AUTO is for the whole input (docs/kmeans.md), which a sample must be told. */
-static yk_kmeans_init usual_seeding(int64_t rows, int64_t columns, int64_t k)
-{
-    const double products = (double)rows * (double)(columns + 64) * (double)k;
-    return products > 0x1p32 && rows > 20 * k && k > 8 ? YK_INIT_SCALABLE : YK_INIT_GREEDY;
-}
-
 yk_status cli_trial_run(const cli_trial *trial, const char *device, cli_effort *effort)
 {
     const bool searches = trial->settings->command->bit & CLI_SEARCH;
@@ -286,8 +279,9 @@ yk_status cli_trial_run(const cli_trial *trial, const char *device, cli_effort *
     self.kmeans = cli_kmeans_options(trial->settings);
     self.kmeans.k = trial->k;
     self.kmeans.sample = 0;
-    if (self.kmeans.init == YK_INIT_AUTO)
-        self.kmeans.init = usual_seeding(fitted_rows(trial), trial->data.first.columns, trial->k);
+    if (self.kmeans.init == YK_INIT_AUTO) /* as for the whole input, not the sample */
+        self.kmeans.init =
+            yk_kmeans_auto_init(fitted_rows(trial), trial->data.first.columns, trial->k);
     *effort = (cli_effort){0};
     yk_status status = self.on_cpu ? YK_OK : warm_up(&self, searches, effort);
     if (status == YK_OK)

@@ -91,16 +91,20 @@ static yk_status seed_with_rows(fit *f, const yk_dataset *from, uint64_t seed)
     return status;
 }
 
+yk_kmeans_init yk_kmeans_auto_init(int64_t rows, int64_t columns, int64_t k)
+{
+    const double work = (double)rows * (double)(columns + 64) * (double)k;
+    return work <= GREEDY_WORK || rows <= GREEDY_ROWS * k || k <= 8 ? YK_INIT_GREEDY
+                                                                    : YK_INIT_SCALABLE;
+}
+
 static yk_status seed_centers(fit *f, uint64_t seed)
 {
     yk_points *points = &f->points;
     const int64_t k = f->options->k;
     yk_kmeans_init init = f->options->init;
-    if (init == YK_INIT_AUTO) {
-        const double work = (double)points->rows * (double)(points->columns + 64) * (double)k;
-        init = work <= GREEDY_WORK || points->rows <= GREEDY_ROWS * k || k <= 8 ? YK_INIT_GREEDY
-                                                                                : YK_INIT_SCALABLE;
-    }
+    if (init == YK_INIT_AUTO)
+        init = yk_kmeans_auto_init(points->rows, points->columns, k);
     yk_points_forget(points);
     if (init == YK_INIT_GREEDY)
         return yk_seed_greedy(points, NULL, k, seed, f->centers.values);
