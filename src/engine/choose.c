@@ -7,13 +7,6 @@ enum {
     ORDER_EVIDENCE = 3 /* bites */
 };
 
-/* What building kernels takes from the CPU's cores, for a device that borrows them. */
-#define BORROWED_START_SECONDS 1.0
-
-/* A device that seems this many times slower than one CPU lane has more likely had a wild timing.
- */
-#define INCREDIBLE 64
-
 bool yk_chooser_admits(const yk_chooser *chooser, const yk_stage *stage, int place)
 {
     if (!yk_stage_is_open_to(chooser->schedule, stage, place))
@@ -44,32 +37,12 @@ static yk_pick oldest(const yk_chooser *chooser, int place, const yk_flow *only)
     return pick_of(best, 1);
 }
 
-static bool wants_probe(const yk_chooser *chooser, int which, int place)
-{
-    const yk_ticket *head = chooser->desk->heads[which];
-    const yk_costing *costing = head->stage->costings[place];
-    const bool borrowed = chooser->policy->careful && chooser->places[place].site.borrowed &&
-                          head->stage->places & yk_place_bit(YK_PLACE_CPU);
-    if (costing->probes > 0)
-        return false;
-    if (!yk_place_is_measured(head, place) && !borrowed)
-        return true;
-    const double seconds = yk_line_predict(&costing->line, yk_ticket_work(head, place)) +
-                           yk_place_sending(chooser, head, place) +
-                           yk_place_fetching(chooser, head);
-    const yk_cost *on_cpu = yk_board_cost(&chooser->desk->board, which, YK_PLACE_CPU);
-    const bool doubtful =
-        isinf(on_cpu->each) || seconds > INCREDIBLE * (on_cpu->fixed + on_cpu->each);
-    return yk_costing_is_stale(costing, seconds + (borrowed ? BORROWED_START_SECONDS : 0),
-                               doubtful);
-}
-
 static yk_pick probe(const yk_chooser *chooser, int place, const yk_flow *only)
 {
     const yk_desk *desk = chooser->desk;
     for (int which = 0; chooser->policy->learns && which < desk->board.class_count; which++) {
         if (may_take(chooser, desk->heads[which], place, only) &&
-            wants_probe(chooser, which, place))
+            yk_chooser_wants_probe(chooser, which, place))
             return (yk_pick){.ticket = desk->heads[which], .bite = 1, .probing = true};
     }
     return (yk_pick){0};

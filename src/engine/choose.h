@@ -129,6 +129,11 @@ void yk_chooser_adopt(yk_chooser *chooser, const yk_desk *desk, int count);
 /* Whether a stage's tickets may start at a place now, whatever the policy says. */
 bool yk_chooser_admits(const yk_chooser *chooser, const yk_stage *stage, int place);
 
+/* ---- probe.c ---- */
+
+/* Whether a place should time the oldest ticket of a class on the chooser's desk. */
+bool yk_chooser_wants_probe(const yk_chooser *chooser, int which, int place);
+
 /* ---- desk.c ---- */
 
 /* Lays out the board as it is now. */

@@ -10,6 +10,10 @@
  * before they do. */
 #define CAUTION 1.15
 
+/* A slow device saves a fast site about its standing times the time left. That must outweigh an
+ * overrun by this share of its bite. */
+#define OVERRUN 0.2
+
 /* Bites take this share of a portion, so that a wrong prediction can be mended, until no more than
  * LAST_BITE launches would fit in the time that is left. */
 #define BITE_SHARE 0.75
@@ -24,6 +28,9 @@
 /* A bite may be this small a part of the time left in any case, which shows what a launch costs. */
 #define HARMLESS_BITES 100
 
+/* A bite that lasts fewer launches than this is worth letting grow. */
+#define RIPE 3
+
 /* Gains that differ by less are the same, and age decides. */
 #define ALIKE 1.02
 
@@ -33,6 +40,7 @@
 
 typedef enum urgency {
     OTHERS_PORTION,
+    UNRIPE,
     FURTHER_READER,
     USUAL,
     FIRST_READER,
@@ -98,6 +106,11 @@ static double end_of_job(const outlook *view, int job)
     return seconds * view->board->job_count;
 }
 
+static bool is_device(const outlook *view)
+{
+    return view->board->sites[view->site].kind != YK_DEVICE_CPU;
+}
+
 static bool is_worth_taking(outlook *view, int which)
 {
     const yk_board *board = view->board;
@@ -117,6 +130,9 @@ static bool is_worth_taking(outlook *view, int which)
     if (board->job_count > 1 && portion->gain < SLIGHT_GAIN &&
         finish * CAUTION > end_of_job(view, board->classes[which].job))
         return false;
+    /* A slight device gains next to nothing from a second lane, which blurs its timings. */
+    if (portion->standing < SLIGHT_GAIN && is_device(view) && own->idle < own->lanes)
+        return false;
     return finish * CAUTION <= view->balance.end || finish * CAUTION <= end_without(view);
 }
 
@@ -125,10 +141,20 @@ static bool is_worth_taking(outlook *view, int which)
 static bool is_bound_by_reading(const outlook *view, int which)
 {
     const double reading = view->board->classes[which].reading;
-    if (reading == 0 || view->board->sites[view->site].kind == YK_DEVICE_CPU)
+    if (reading == 0 || !is_device(view))
         return false;
     const double seconds = yk_board_pace(view->board, which, view->site);
     return reading > seconds / 4 && reading < seconds * 3;
+}
+
+/* Whether a bite now would be much launch, and a later one larger. */
+static bool is_unripe(const outlook *view, int which)
+{
+    const yk_class *tasks = &view->board->classes[which];
+    const yk_cost *cost = yk_board_cost(view->board, which, view->site);
+    const double ready = (double)tasks->ready;
+    return tasks->ready < cost->bite && tasks->coming >= ready &&
+           cost->fixed * RIPE > yk_board_seconds(view->board, which, view->site, ready);
 }
 
 /* The site will do all of its portion anyway, so order is free to serve other ends. No job is left
@@ -137,14 +163,12 @@ static bool is_bound_by_reading(const outlook *view, int which)
 static urgency urgency_of(const outlook *view, int which)
 {
     const yk_board *board = view->board;
-    if (board->job_count == 1)
-        return USUAL;
-    if (view->balance.portions[which].tasks == 0)
+    if (view->balance.portions[which].tasks == 0 && (board->job_count > 1 || is_device(view)))
         return OTHERS_PORTION;
-    if (board->running[board->classes[which].job] == 0)
+    if (board->job_count > 1 && board->running[board->classes[which].job] == 0)
         return NEGLECTED;
-    if (!is_bound_by_reading(view, which))
-        return USUAL;
+    if (board->job_count == 1 || !is_bound_by_reading(view, which))
+        return is_unripe(view, which) ? UNRIPE : USUAL;
     return board->classes[which].readers == 0 ? FIRST_READER : FURTHER_READER;
 }
 
@@ -161,6 +185,23 @@ static bool goes_before(const outlook *view, int which, int other)
     return view->board->classes[which].arrival < view->board->classes[other].arrival;
 }
 
+/* How many of the `count` tasks that fall to the site, of `each` seconds, one bite should have. A
+ * minor site commits to nothing while a better one may be about to join. */
+static double part_of(const outlook *view, int which, double end, double count, double each)
+{
+    const yk_board *board = view->board;
+    const yk_site *own = &board->sites[view->site];
+    const yk_portion *portion = &view->balance.portions[which];
+    const double launch = yk_board_cost(board, which, view->site)->fixed;
+    if (portion->standing < MAJOR_GAIN && board->classes[which].awaited)
+        return 1;
+    if (portion->gain >= MAJOR_GAIN && end * own->lanes <= LAST_BITE * launch)
+        return count;
+    const double share = portion->others > 0 ? BITE_SHARE / own->lanes : 1 / fmax(own->idle, 1);
+    const double amortised = portion->gain < SLIGHT_GAIN ? 0 : AMORTISED * launch / each;
+    return fmin(count * share, fmax(count / SMALL_BITES, amortised));
+}
+
 /* No more than the site's portion, its share of the class by speed, or what it would finish in
  * time. Other sites count only for the whole tasks that they would finish. */
 static int64_t bite_of(outlook *view, int which)
@@ -172,20 +213,15 @@ static int64_t bite_of(outlook *view, int which)
     if (cost->bite == 1)
         return 1;
     const double end = view->balance.end;
+    const double caution = is_device(view) ? fmax(CAUTION, OVERRUN / portion->standing) : CAUTION;
     const double in_time = portion->others > 0
-                               ? end_without(view) / CAUTION * own->lanes - own->busy - cost->fixed
+                               ? end_without(view) / caution * own->lanes - own->busy - cost->fixed
                                : INFINITY;
     yk_balance_find(board, view->site, YK_NO_SITE, end, &view->balance);
     const double typical = yk_class_typical(&board->classes[which]);
     const double each = (yk_board_seconds(board, which, view->site, 1) - cost->fixed) * typical;
     const double by_speed = yk_class_bulk(&board->classes[which]) / (1 + 1 / portion->gain);
-    double count = fmin(portion->tasks, by_speed) / typical;
-    if (portion->gain < MAJOR_GAIN || end * own->lanes > LAST_BITE * cost->fixed) {
-        const double share = portion->others > 0 ? BITE_SHARE / own->lanes : 1 / fmax(own->idle, 1);
-        count = fmin(count * share,
-                     fmax(count / SMALL_BITES,
-                          portion->gain < SLIGHT_GAIN ? 0 : AMORTISED * cost->fixed / each));
-    }
+    double count = part_of(view, which, end, fmin(portion->tasks, by_speed) / typical, each);
     count = fmax(ceil(count), floor(end / HARMLESS_BITES / each));
     return (int64_t)fmax(fmin(fmin(count, in_time / each), (double)cost->bite), 1);
 }

@@ -53,16 +53,19 @@ static double rate_at(const yk_board *board, int which, int site, double horizon
 static yk_portion portion_of(const yk_board *board, int which, int site, int absent, double horizon)
 {
     yk_portion portion = {.rate = rate_at(board, which, site, INFINITY)};
+    double fastest = 0;
     for (int other = 0; other < board->site_count; other++) {
         if (other == site || other == absent)
             continue;
         const double rate = rate_at(board, which, other, horizon);
+        fastest = rate > fastest ? rate : fastest;
         portion.others += rate;
         portion.backlog += rate * backlog_at(&board->sites[other]);
     }
     portion.backlog = portion.others > 0 ? portion.backlog / portion.others : 0;
     const double alone = board->classes[which].awaited ? DBL_MAX : INFINITY;
     portion.gain = portion.others > 0 ? portion.rate / portion.others : alone;
+    portion.standing = fastest > 0 ? portion.rate / fastest : alone;
     return portion;
 }
 

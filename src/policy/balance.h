@@ -11,11 +11,12 @@ enum {
 };
 
 typedef struct yk_portion {
-    double rate;    /* the site's, in tasks a second */
-    double others;  /* the same for them together */
-    double backlog; /* seconds until they are through what they are running */
-    double gain;    /* its rate over theirs; may be infinite */
-    double tasks;   /* that fall to the site */
+    double rate;     /* the site's, in tasks a second */
+    double others;   /* the same for them together */
+    double backlog;  /* seconds until they are through what they are running */
+    double gain;     /* its rate over theirs; may be infinite */
+    double standing; /* the same over the fastest of them, so 1 among many equals */
+    double tasks;    /* that fall to the site */
 } yk_portion;
 
 typedef struct yk_balance {

@@ -1,5 +1,6 @@
 /* The default policy on random scenarios: near the lower bound, and seldom worse than one type of
- * device alone. YOKE_TEST_SEED chooses another set of them. */
+ * device alone. YOKE_TEST_SEED chooses another set of them, for which the limits
+ * here may not hold. */
 #include "testing.h"
 
 #include "draw.h"
@@ -51,38 +52,85 @@ static void find_best_single(const yk_sim_outcome *together, double *best)
     }
 }
 
-static void auto_is_near_the_bound_and_seldom_loses_to_one_type(void **state)
+/* What a loss may be put down to. Each includes the one before. */
+enum {
+    NOTHING,
+    START_UP,
+    FIRST_TIMING, /* of a device, which may be of the longest task */
+    EXCUSES
+};
+
+static void find_allowances(double *seconds)
+{
+    const yk_sim_group *node = scenario.groups;
+    double start_up = 0;
+    double longest = 0;
+    for (int place = 1; place < node->place_count; place++) {
+        const yk_sim_device *device = &node->places[place];
+        start_up = fmax(start_up, device->start_up);
+        for (int job = 0; job < scenario.job_count; job++) {
+            for (int op = 0; op < scenario.jobs[job].operator_count; op++)
+                longest =
+                    fmax(longest, scenario.jobs[job].operators[op].sizes->seconds[device->type]);
+        }
+    }
+    seconds[NOTHING] = 0;
+    seconds[START_UP] = start_up;
+    seconds[FIRST_TIMING] = start_up + longest;
+}
+
+typedef struct score {
+    double mean;
+    double worst[EXCUSES];
+    int losses[EXCUSES];
+} score;
+
+static void score_scenario(score *scores, int count)
 {
     static yk_sim_outcome outcomes[RUNS];
+    double best[RUNS];
+    double allowed[EXCUSES];
+    assert_ok(yk_simulate(&scenario, &(yk_sim_options){0}, outcomes));
+    find_best_single(outcomes, best);
+    find_allowances(allowed);
+    for (int run = 0; run < RUNS; run++) {
+        const double seconds = outcomes[run].seconds;
+        assert_true(seconds >= outcomes[run].lower_bound * (1 - 1e-9));
+        scores[run].mean += seconds / outcomes[run].lower_bound / count;
+        for (int excuse = 0; excuse < EXCUSES; excuse++) {
+            const double ratio = (seconds - allowed[excuse]) / best[run];
+            scores[run].worst[excuse] = fmax(scores[run].worst[excuse], ratio);
+            scores[run].losses[excuse] += ratio > HARMLESS;
+        }
+    }
+}
+
+static void print_score(const char *run, const score *own)
+{
+    static const char *const excuses[] = {"nothing", "start-up", "start-up and a first timing"};
+    print_message("%s: %.3f of the bound\n", run, own->mean);
+    for (int excuse = 0; excuse < EXCUSES; excuse++)
+        print_message("  allowing %s, %d lose over 3%% to one type; the worst is %.3f\n",
+                      excuses[excuse], own->losses[excuse], own->worst[excuse]);
+}
+
+static void auto_is_near_the_bound_and_seldom_loses_to_one_type(void **state)
+{
     const char *given = getenv("YOKE_TEST_SEED");
     const uint64_t first = given ? strtoull(given, NULL, 10) : FIRST_SEED;
     const int count = getenv("YOKE_TEST_QUICK") ? 8 : SCENARIOS;
-    struct {
-        double mean, worst;
-        int losses;
-    } scores[RUNS] = {0};
+    score scores[RUNS] = {0};
     for (uint64_t seed = first; seed < first + (uint64_t)count; seed++) {
-        double best[RUNS];
         draw_scenario(seed, &scenario);
-        assert_ok(yk_simulate(&scenario, &(yk_sim_options){0}, outcomes));
-        find_best_single(outcomes, best);
-        for (int run = 0; run < RUNS; run++) {
-            const double seconds = outcomes[run].seconds;
-            assert_true(seconds >= outcomes[run].lower_bound * (1 - 1e-9));
-            scores[run].mean += seconds / outcomes[run].lower_bound / count;
-            scores[run].worst = fmax(scores[run].worst, seconds / best[run]);
-            scores[run].losses += seconds > HARMLESS * best[run];
-        }
+        score_scenario(scores, count);
     }
-    for (int run = 0; run < RUNS; run++) {
-        print_message("%s: %.3f of the bound; %d lose over 3%% to one type, the worst %.3f\n",
-                      run == COLD ? "cold" : "warm", scores[run].mean, scores[run].losses,
-                      scores[run].worst);
-    }
+    print_score("cold", &scores[COLD]);
+    print_score("warm", &scores[WARM]);
     assert_true(count < SCENARIOS || (scores[COLD].mean < 1.1 && scores[WARM].mean < 1.1));
-    assert_true(scores[COLD].worst < 1.3 && scores[WARM].worst < 1.1);
-    assert_in_range(scores[WARM].losses, 0, SCENARIOS / 50);
-    assert_in_range(scores[COLD].losses, 0, SCENARIOS / 20);
+    assert_int_equal(scores[WARM].losses[NOTHING], 0);
+    assert_int_equal(scores[COLD].losses[FIRST_TIMING], 0);
+    assert_in_range(scores[COLD].losses[NOTHING], 0, 3);
+    assert_true(scores[COLD].worst[START_UP] < 1.1);
 }
 
 int main(void)
