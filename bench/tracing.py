@@ -1,6 +1,7 @@
 """What --trace and --report add to real jobs."""
 
 import resource
+import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,12 +15,12 @@ CASES = [
     if case.name in ("kmeans-4", "kmeans-40", "knn-128", "knn-40-self")
 ]
 MOST_ADDED = 0.03
-PAIRS_PER_REPEAT = 5
+PAIRS_PER_REPEAT = 8
 
 
 @dataclass(frozen=True)
 class Cost:
-    """The least seconds of interleaved runs, without and with both options."""
+    """The median seconds without the options, and the median share that they add to a neighbour."""
 
     name: str
     shape: str
@@ -30,6 +31,11 @@ class Cost:
 def _processor_seconds() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
+
+
+def _compare(plain: Sequence[float], traced: Sequence[float]) -> tuple[float, float]:
+    shares = (after / before - 1 for before, after in zip(plain, traced, strict=True))
+    return statistics.median(plain), statistics.median(shares)
 
 
 def measure(case: cases.Case, yoke: Yoke, data: Path, repeats: int) -> Cost:
@@ -45,13 +51,10 @@ def measure(case: cases.Case, yoke: Yoke, data: Path, repeats: int) -> Cost:
             processor[side].append(_processor_seconds() - before)
             wall[side] += timing.seconds
     yoke.check(work, timing)
-    return Cost(
-        case.name, case.shape, (min(wall[0]), min(wall[1])), (min(processor[0]), min(processor[1]))
-    )
+    return Cost(case.name, case.shape, _compare(*wall), _compare(*processor))
 
 
-def _cells(plain: float, traced: float) -> list[str]:
-    added = traced / plain - 1
+def _cells(plain: float, added: float) -> list[str]:
     return [f"{plain:.3f} s", f"{added:+.1%}, {report.verdict(added < MOST_ADDED)}"]
 
 

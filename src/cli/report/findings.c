@@ -54,15 +54,22 @@ void cli_findings_add_round(void *findings, const yk_kmeans_round *round)
     self->round_count = (int)slot + 1;
 }
 
-/* Reservoir sampling. */
-static void offer(cli_sample *sample, double value)
+/* Reservoir sampling that draws the gap to the next value it keeps, so that the others cost next to
+ * nothing. */
+static void keep(cli_sample *sample, double value)
 {
-    if (!isfinite(value))
-        return;
-    const int64_t seen = sample->seen++;
-    const int64_t slot = seen < CLI_SAMPLE ? seen : yk_random_below(0, (uint64_t)seen, seen + 1);
-    if (slot < CLI_SAMPLE)
-        sample->values[slot] = value;
+    const uint64_t seen = (uint64_t)sample->seen;
+    const double chance = (double)CLI_SAMPLE / (double)(seen + 1);
+    const double uniform = (double)(1 + yk_random_below(1, seen, 1 << 30)) / (1 << 30);
+    sample->values[seen <= CLI_SAMPLE ? (int64_t)seen - 1 : yk_random_below(0, seen, CLI_SAMPLE)] =
+        value;
+    sample->next = sample->seen + (chance < 1 ? (int64_t)(log(uniform) / log1p(-chance)) : 0);
+}
+
+static inline void offer(cli_sample *sample, double value)
+{
+    if (isfinite(value) && sample->seen++ == sample->next)
+        keep(sample, value);
 }
 
 void cli_findings_add_matches(cli_findings *findings, const yk_matches *matches)

@@ -21,6 +21,7 @@ typedef struct cli_fact {
 /* Finite values, drawn evenly from those seen. */
 typedef struct cli_sample {
     int64_t seen;
+    int64_t next; /* the one to keep */
     double values[CLI_SAMPLE];
 } cli_sample;
 
