@@ -20,7 +20,7 @@ PAIRS_PER_REPEAT = 8
 
 @dataclass(frozen=True)
 class Cost:
-    """The median seconds without the options, and the median share that they add to a neighbour."""
+    """The median seconds without the options, and the median share that they add."""
 
     name: str
     shape: str

@@ -66,7 +66,7 @@ def test_bad_graphs(tmp_path, text, status, words):
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="this test needs /dev/full")
 def test_a_lost_answer_is_neither_success_nor_infeasible(tmp_path):
     (tmp_path / "g.min").write_text(HEAD + "a 1 2 0 3 1")
-    with open("/dev/full", "w") as full:
+    with Path("/dev/full").open("w") as full:
         done = subprocess.run([FLOW, tmp_path / "g.min"], stdout=full, stderr=subprocess.PIPE)
     assert done.returncode == 2
     assert b"cannot write" in done.stderr
