@@ -144,8 +144,8 @@ static void put_memory(cli_chart *chart, cli_strip *strip, double peak, const ch
                        double limit)
 {
     const int count = cli_strip_fit(strip, chart->x.high, MEMORY_BINS);
-    for (int i = 0; i < count; i++)
-        peak = fmax(peak, strip->bins[i].memory);
+    for (int i = 0; i < count; i++) /* with fmax(), gcc 12 for aarch64 crashes on this loop */
+        peak = strip->bins[i].memory > peak ? strip->bins[i].memory : peak;
     if (peak == 0)
         return;
     const bool shows_limit = limit > 0 && limit <= 4 * peak;
