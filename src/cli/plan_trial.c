@@ -41,9 +41,7 @@ typedef struct stand {
 
 double cli_cpu_seconds(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+    return yk_clock_read(CLOCK_PROCESS_CPUTIME_ID);
 }
 
 static double lap(stand *self)

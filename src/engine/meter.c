@@ -7,7 +7,6 @@
 #include "base/util.h"
 
 #include <stdlib.h>
-#include <time.h>
 
 enum {
     TIMED_ONE_IN = 64 /* of tasks too short to be worth two readings of the clock */
@@ -126,17 +125,10 @@ yk_watch yk_meter_begin(yk_runtime *runtime, const yk_pick *pick)
     return watch;
 }
 
-static double thread_seconds(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
-
 void yk_watch_start(yk_watch *watch)
 {
     if (watch->may_wait)
-        watch->on_cpu = thread_seconds();
+        watch->on_cpu = yk_clock_read(CLOCK_THREAD_CPUTIME_ID);
 }
 
 void yk_watch_stop(yk_watch *watch)
@@ -144,7 +136,7 @@ void yk_watch_stop(yk_watch *watch)
     if (watch->slot >= 0)
         watch->ended = yk_clock_seconds();
     if (watch->may_wait)
-        watch->on_cpu = thread_seconds() - watch->on_cpu;
+        watch->on_cpu = yk_clock_read(CLOCK_THREAD_CPUTIME_ID) - watch->on_cpu;
 }
 
 static void tell(yk_runtime *runtime, const yk_task *lead, const yk_watch *watch, double waited)
