@@ -27,8 +27,8 @@ static void print_option(FILE *file, const cli_option *option)
                      option->letter ? ", " : "", option->name);
     if (option->implied)
         at += fprintf(file, "[=%s]", option->value);
-    else
-        at += fprintf(file, " %s", option->value ? option->value : "");
+    else if (option->value)
+        at += fprintf(file, " %s", option->value);
     if (at + 2 > HELP_COLUMN) {
         fputc('\n', file);
         at = 0;

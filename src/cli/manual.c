@@ -87,7 +87,7 @@ static void put_overview(FILE *file)
     put_entry(file, "2", "Bad usage or input, or a budget that is too small.");
     fputs(".SH \"SEE ALSO\"\nThe pages in \\fIshare/doc/yoke/docs\\fR, under the prefix where Yoke "
           "is "
-          "installed; \\fIcommand.md\\fR comes first.\n",
+          "installed; \\fIguide.md\\fR comes first.\n",
           file);
 }
 

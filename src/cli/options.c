@@ -211,7 +211,7 @@ const cli_option cli_options[] = {
     {OPTION("--geojson", "OUT.geojson", TEXT, outputs[CLI_GEOJSON], CLI_SLIDE_CLASSIFY),
      .help = "the tiles of tissue, for QuPath to import; for several slides, as --map"},
 
-    {.heading = "Output, as .npy, .csv, or - for standard output"},
+    {.heading = "Output, as .npy, .csv, .parquet, .arrow, or - for standard output"},
     {OPTION("--output", "OUT", TEXT, outputs[CLI_RESULT], CLI_ROW_JOBS & ~CLI_TRAINERS),
      .letter = "-o", .help = "the result; without this, it goes to standard output as CSV"},
     {OPTION("--output", "OUT", TEXT, outputs[CLI_RESULT], CLI_GRAPH), .letter = "-o",
@@ -306,7 +306,7 @@ const cli_option cli_options[] = {
     {.heading = "Heat and power"},
     {OPTION("--governor", "hold|paper", CHOICE, governor.rule, CLI_RUNNERS), .implied = "hold",
      .help = "slow a device that nears a limit, and move work away from it; hold (default) stays "
-             "just under the limit, and paper follows RSNAP's Algorithm 1"},
+             "just under the limit, and paper cools well below it each time"},
     {OPTION("--temp-limit", "C", NUMBER, governor.temp_limit, CLI_RUNNERS),
      .help = "govern, with this limit for each device; by default it is the hardware's own"},
     {OPTION("--power-limit", "W", NUMBER, governor.power_limit, CLI_RUNNERS),
@@ -333,7 +333,7 @@ const cli_option cli_options[] = {
     {OPTION("--threads", "N", COUNT, threads, CLI_ALL),
      .help = "CPU threads; by default as many as this process may use"},
     {OPTION("--memory", "SIZE", BYTES, memory, CLI_ALL),
-     .help = "the memory budget, as in 512M or 4G; by default a share of what is free"},
+     .help = "the memory budget, as in 512M or 4G; by default half of what is free"},
     {OPTION("--device-memory", "SIZE", BYTES, device_memory, CLI_RUNNERS),
      .help = "the quota on each GPU; by default most of what it has free"},
     {OPTION("--spill-dir", "DIR", TEXT, spill_dir, CLI_RUNNERS | CLI_INSPECT),

@@ -35,14 +35,47 @@ static const cli_option *find_option(const char *name, unsigned commands)
     return NULL;
 }
 
+/* The option that scikit-learn, FAISS or pandas would give this name, which no spelling finds. */
+static const cli_option *known_elsewhere_as(const char *name, unsigned command)
+{
+    static const struct {
+        const char *theirs, *ours;
+    } words[] = {
+        {"n-clusters|clusters|n-neighbors|neighbors|top-k", "-k"},
+        {"n-init|nredo", "--restarts"},
+        {"niter|iterations", "--max-iter"},
+        {"centroids", "--centers"},
+        {"random-state", "--seed"},
+        {"n-jobs|jobs|j", "--threads"},
+        {"sep", "--delimiter"},
+        {"gpu|cuda", "--devices"},
+        {"resume", "--checkpoint"},
+    };
+    char word[NAME_BYTES];
+    snprintf(word, sizeof word, "%s", name + strspn(name, "-"));
+    for (char *line = word; (line = strchr(line, '_'));)
+        *line = '-';
+    for (size_t i = 0; i < YK_COUNT(words); i++) {
+        if (cli_is_choice(word, words[i].theirs))
+            return find_option(words[i].ours, command);
+    }
+    return NULL;
+}
+
 static yk_status refuse_option(const parser *self, const char *name)
 {
     const cli_command *command = self->settings->command;
-    if (find_option(name, CLI_ALL))
+    const cli_option *meant = known_elsewhere_as(name, command->bit);
+    if (!strcmp(name, "--metric") && find_option("--spherical", command->bit))
+        return YK_FAIL(YK_EINVAL,
+                       "--metric does not apply to %s, which is Euclidean; for cosine, give "
+                       "--spherical",
+                       command->name);
+    if (!meant && find_option(name, CLI_ALL))
         return YK_FAIL(YK_EINVAL, "%s does not apply to %s; %s", name, command->name,
                        self->see_help);
-    yk_guess guess = {.typed = name};
-    for (size_t i = 0; i < cli_option_count; i++) {
+    yk_guess guess = {.typed = name, .best = meant ? meant->name : NULL};
+    for (size_t i = 0; !meant && i < cli_option_count; i++) {
         if (cli_options[i].commands & command->bit)
             yk_guess_offer(&guess, cli_options[i].name);
     }
