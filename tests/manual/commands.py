@@ -82,8 +82,9 @@ def home(block):
 
 def script(block):
     """The block, less the commands that have a test of their own or cannot be run."""
+    # `set -e` alone lets the first half of `a && b` fail.
     return "".join(
-        f"{'online ' * (place(command) is Place.INSTALLER)}{command}\n"
+        f"{'online ' * (place(command) is Place.INSTALLER)}{command}\n(($? == 0))\n"
         for command in block.commands
         if place(command) in WHOLE
     )

@@ -40,6 +40,11 @@ class Page:
     def __str__(self):
         return self.name
 
+    def output_of(self, block):
+        """What the page shows that a block prints, or None."""
+        following = self.blocks[self.blocks.index(block) + 1 :]
+        return following[0].text if following and following[0].kind == "output" else None
+
     @property
     def spans(self):
         """The code within sentences and tables."""

@@ -150,7 +150,7 @@ def make_for(script):
     """Fills the current folder with what the script reads before it has written it."""
     for pattern, maker in MAKERS.items():
         for match in re.finditer(rf"(?<![\w./-])(?:{pattern})(?![\w.])", script):
-            made = re.search(rf"(keygen|--model) {re.escape(match[0])}", script[: match.end()])
+            made = re.search(rf"(keygen|--model|>) {re.escape(match[0])}", script[: match.end()])
             if not made and not Path(match[0]).exists():
                 maker(match[0])
     if re.search(r"(?<![\w/])examples/", script):

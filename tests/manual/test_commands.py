@@ -76,6 +76,11 @@ def test_every_command_has_a_place():
     assert (unplaced(new), home(new[0])) == (["new.md:1: frobnicate \\\n  --now"], None)
 
 
+def test_a_command_that_fails_anywhere_fails_its_block():
+    (block,) = Page("new.md", "```sh\ncat absent && cat absent\nprintf done\n```\n").blocks
+    assert run(*BASH, script(block), status=1).stdout == ""
+
+
 def test_no_command_hides_in_another_kind_of_block():
     """A synopsis, which has placeholders, and a transcript are only parsed: see test_pages.py."""
     for block in (block for page in PAGES for block in page.blocks if block.kind != "sh"):
@@ -90,7 +95,10 @@ def test_the_blocks_that_are_left_to_other_tests_have_them(where, test):
     source = (ROOT / "tests" / file).read_text()
     assert f"def {name}(" in source
     assert Path(where[0]).name in source
-    assert any(where[1] in one.text for one in Page(where[0]).blocks if one.kind == "sh")
+    blocks = [one for one in Page(where[0]).blocks if one.kind == "sh" and where[1] in one.text]
+    assert blocks
+    if file.startswith("python/"):  # these have no shell
+        assert all(line.startswith("yoke ") for one in blocks for line in one.text.splitlines())
 
 
 def assert_outputs(text):
@@ -113,7 +121,7 @@ def quick_blocks(page):
 
 
 @pytest.mark.parametrize("page", list(filter(quick_blocks, PAGES)), ids=str)
-def test_a_reader_follows_the_page(page, need, monkeypatch):
+def test_a_reader_follows_the_page(page, need, monkeypatch, capsys):
     Path("build").symlink_to(BUILD)
     Path("ipmitool").write_text("#!/bin/sh\necho 'Instantaneous power reading: 220 Watts'\n")
     Path("ipmitool").chmod(0o755)
@@ -126,8 +134,12 @@ def test_a_reader_follows_the_page(page, need, monkeypatch):
         stand_ins.make_for(block.text)
         if block.kind == "python":
             exec(compile(block.text, str(block), "exec"), {})
+            promised = re.findall(r"^print\(.*\)  # (.*)", block.text, re.M)
+            assert set(promised) <= set(capsys.readouterr().out.splitlines())
         else:
-            assert_shown(block.text, run(*ONE_CORE, *BASH, script(block), timeout=SLOW))
+            done = run(*ONE_CORE, *BASH, script(block), timeout=SLOW)
+            assert page.output_of(block) in (None, done.stdout), done.stdout
+            assert_shown(block.text, done)
             assert_outputs(script(block))
 
 
