@@ -41,6 +41,7 @@ typedef struct yk_parameter_spec {
     bool single;         /* of a YK_PARAMETER_INPUT: it takes no list */
     double low, high;    /* inclusive bounds of a number; none if both are 0 */
     const char *choices; /* the texts that are allowed, which spaces separate; NULL for any */
+    uint64_t reserved[2];
 } yk_parameter_spec;
 
 /* What a port's blocks are. An input of one precision is given rows of the other converted. */
@@ -65,6 +66,7 @@ typedef struct yk_port_spec {
      * outputs are put in order of `position`, then `key`, and no two blocks may have both the same.
      */
     bool keeps_rows;
+    uint64_t reserved[2];
 } yk_port_spec;
 
 #define YK_PARAMETERS(...) ((const yk_parameter_spec[]){__VA_ARGS__, {.name = NULL}})

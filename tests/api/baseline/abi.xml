@@ -1160,7 +1160,7 @@
 <data-member access="public" layout-offset-in-bits="1664"><var-decl name="identity" type-id="80f4b756" visibility="default"/></data-member>
 <data-member access="public" layout-offset-in-bits="1728"><var-decl name="expect" type-id="efd6a27e" visibility="default"/></data-member>
 <data-member access="public" layout-offset-in-bits="1792"><var-decl name="homes" type-id="f4d49853" visibility="default"/></data-member></class-decl>
-<class-decl name="yk_parameter_spec" size-in-bits="512" is-struct="yes" visibility="default" id="f3be7235">
+<class-decl name="yk_parameter_spec" size-in-bits="640" is-struct="yes" visibility="default" id="f3be7235">
 <data-member access="public" layout-offset-in-bits="0"><var-decl name="name" type-id="80f4b756" visibility="default"/></data-member>
 <data-member access="public" layout-offset-in-bits="64"><var-decl name="type" type-id="06b8a141" visibility="default"/></data-member>
 <data-member access="public" layout-offset-in-bits="128"><var-decl name="help" type-id="80f4b756" visibility="default"/></data-member>
@@ -1169,7 +1169,8 @@
 <data-member access="public" layout-offset-in-bits="264"><var-decl name="single" type-id="c894953d" visibility="default"/></data-member>
 <data-member access="public" layout-offset-in-bits="320"><var-decl name="low" type-id="a0eb0f08" visibility="default"/></data-member>
 <data-member access="public" layout-offset-in-bits="384"><var-decl name="high" type-id="a0eb0f08" visibility="default"/></data-member>
-<data-member access="public" layout-offset-in-bits="448"><var-decl name="choices" type-id="80f4b756" visibility="default"/></data-member></class-decl>
+<data-member access="public" layout-offset-in-bits="448"><var-decl name="choices" type-id="80f4b756" visibility="default"/></data-member>
+<data-member access="public" layout-offset-in-bits="512"><var-decl name="reserved" type-id="c1c22e6c" visibility="default"/></data-member></class-decl>
 <class-decl name="yk_pipeline_fact" size-in-bits="256" is-struct="yes" visibility="default" id="8a04cbcf">
 <data-member access="public" layout-offset-in-bits="0"><var-decl name="step" type-id="80f4b756" visibility="default"/></data-member>
 <data-member access="public" layout-offset-in-bits="64"><var-decl name="op" type-id="80f4b756" visibility="default"/></data-member>
@@ -1193,14 +1194,15 @@
 <data-member access="public" layout-offset-in-bits="64"><var-decl name="type" type-id="8f92235e" visibility="default"/></data-member>
 <data-member access="public" layout-offset-in-bits="96"><var-decl name="owner" type-id="8e100159" visibility="default"/></data-member>
 <data-member access="public" layout-offset-in-bits="160"><var-decl name="abi" type-id="8f92235e" visibility="default"/></data-member></class-decl>
-<class-decl name="yk_port_spec" size-in-bits="320" is-struct="yes" visibility="default" id="11b16815">
+<class-decl name="yk_port_spec" size-in-bits="448" is-struct="yes" visibility="default" id="11b16815">
 <data-member access="public" layout-offset-in-bits="0"><var-decl name="name" type-id="80f4b756" visibility="default"/></data-member>
 <data-member access="public" layout-offset-in-bits="64"><var-decl name="type" type-id="f27b0247" visibility="default"/></data-member>
 <data-member access="public" layout-offset-in-bits="128"><var-decl name="help" type-id="80f4b756" visibility="default"/></data-member>
 <data-member access="public" layout-offset-in-bits="192"><var-decl name="columns" type-id="9da381c4" visibility="default"/></data-member>
 <data-member access="public" layout-offset-in-bits="256"><var-decl name="side" type-id="c894953d" visibility="default"/></data-member>
 <data-member access="public" layout-offset-in-bits="264"><var-decl name="optional" type-id="c894953d" visibility="default"/></data-member>
-<data-member access="public" layout-offset-in-bits="272"><var-decl name="keeps_rows" type-id="c894953d" visibility="default"/></data-member></class-decl>
+<data-member access="public" layout-offset-in-bits="272"><var-decl name="keeps_rows" type-id="c894953d" visibility="default"/></data-member>
+<data-member access="public" layout-offset-in-bits="320"><var-decl name="reserved" type-id="c1c22e6c" visibility="default"/></data-member></class-decl>
 <class-decl name="yk_power_sample" size-in-bits="320" is-struct="yes" visibility="default" id="779c3852">
 <data-member access="public" layout-offset-in-bits="0"><var-decl name="size" type-id="b59d7dce" visibility="default"/></data-member>
 <data-member access="public" layout-offset-in-bits="64"><var-decl name="name" type-id="80f4b756" visibility="default"/></data-member>
