@@ -63,6 +63,7 @@ static yk_status prepare(const cli_jobs *jobs, cli_job *job, const cli_settings 
                                   "--json to 'yoke batch' itself");
     settings->json = true; /* which keeps the result from standard output */
     settings->quiet |= batch->quiet;
+    settings->keep_formulas |= batch->keep_formulas;
     return YK_OK;
 }
 

@@ -13,13 +13,10 @@ yk_status cli_visit_inputs(const cli_settings *settings,
                            yk_status (*visit)(void *context, const char *path), void *context)
 {
     const char *init_file = yk_init_named(settings->init) == YK_INIT_GIVEN ? settings->init : NULL;
-    const char *singles[] = {settings->id_file,
-                             settings->query_id_file,
-                             settings->target_file,
-                             settings->query_target_file,
-                             init_file,
-                             settings->within,
-                             settings->mlp.start,
+    const char *singles[] = {settings->id_file,      settings->query_id_file,
+                             settings->target_file,  settings->query_target_file,
+                             settings->weights_file, init_file,
+                             settings->within,       settings->mlp.start,
                              settings->slide.groups};
     const cli_list lists[] = {settings->operands,
                               settings->queries,

@@ -6,8 +6,20 @@
 #include "cli/results.h"
 #include "jobs/kmeans/model_file.h"
 
+#include <string.h>
+
+static bool is_weighted(const cli_settings *settings)
+{
+    return settings->weights || settings->weights_file;
+}
+
 static yk_status check(const cli_settings *settings)
 {
+    if (settings->weights && settings->weights_file)
+        return YK_FAIL(YK_EINVAL, "--weights and --weights-file exclude each other; give one");
+    if (is_weighted(settings) && settings->target)
+        return YK_FAIL(YK_EINVAL,
+                       "--target does not go with weights; name the features with --columns");
     YK_TRY(cli_check_init(settings->init));
     if (!settings->k && yk_init_named(settings->init) != YK_INIT_GIVEN)
         return YK_FAIL(YK_EINVAL, "kmeans needs -k K: how many clusters");
@@ -57,12 +69,46 @@ yk_kmeans_options cli_kmeans_options(const cli_settings *settings)
     return options;
 }
 
+/* Weights are read as the data set's target, so that they follow its rows when some are dropped. */
+static yk_status explain_weights(yk_status status)
+{
+    return status == YK_EINPUT && strstr(yk_error_message(), "target")
+               ? YK_FAIL(status, "%s (here the weights are the target)", yk_error_message())
+               : status;
+}
+
+static yk_status open_data(cli_run *run)
+{
+    const cli_settings *settings = run->settings;
+    yk_dataset_options reading = cli_data_options(settings);
+    if (!is_weighted(settings))
+        return cli_open(run, settings->operands, &reading, &run->data);
+    reading.target_column = settings->weights;
+    reading.target_file = settings->weights_file;
+    reading.numeric_target = true;
+    return explain_weights(cli_open(run, settings->operands, &reading, &run->data));
+}
+
+static yk_status gather_weights(cli_run *run)
+{
+    const int64_t total = yk_dataset_rows(run->data);
+    YK_TRY(yk_memory_alloc(yk_runtime_memory(run->runtime), (size_t)total * sizeof *run->weights,
+                           "the weights", (void **)&run->weights));
+    int64_t rows[CLI_PIECE];
+    for (int64_t first = 0; first < total; first += CLI_PIECE) {
+        const int64_t count = yk_min(CLI_PIECE, total - first);
+        for (int64_t i = 0; i < count; i++)
+            rows[i] = first + i;
+        YK_TRY(yk_dataset_gather_targets(run->data, rows, count, run->weights + first));
+    }
+    return YK_OK;
+}
+
 yk_status cli_kmeans_prepare(cli_run *run, yk_kmeans_options *options)
 {
     const cli_settings *settings = run->settings;
     *options = cli_kmeans_options(settings);
-    const yk_dataset_options reading = cli_data_options(settings);
-    YK_TRY(cli_open(run, settings->operands, &reading, &run->data));
+    YK_TRY(open_data(run));
     if (options->init == YK_INIT_GIVEN) {
         YK_TRY(cli_open_start(run, settings->init));
         options->centers = run->start;
@@ -75,6 +121,9 @@ static yk_status cluster(cli_run *run)
 {
     yk_kmeans_options options;
     YK_TRY(cli_kmeans_prepare(run, &options));
+    if (is_weighted(run->settings))
+        YK_TRY(explain_weights(gather_weights(run)));
+    options.weights = run->weights;
     options.on_round = cli_findings_add_round;
     options.context = run->findings;
     options.labels_only = !run->findings && !run->outputs[CLI_DISTANCES].file;

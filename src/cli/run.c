@@ -182,6 +182,9 @@ static yk_status start(cli_run *run)
 
 void cli_release_data(cli_run *run)
 {
+    if (run->weights)
+        yk_memory_free(yk_runtime_memory(run->runtime), run->weights);
+    run->weights = NULL;
     yk_dataset_close(run->clusters);
     yk_dataset_close(run->start);
     yk_dataset_close(run->queries);

@@ -53,6 +53,7 @@ typedef struct cli_run {
     /* Any may be NULL. */
     yk_dataset *data, *queries, *start; /* `start` holds the centres of --init */
     yk_dataset *clusters;               /* of --within */
+    double *weights;                    /* of the data's rows, under the budget */
     yk_sparse *matrix;
     yk_corpus *corpus;
     yk_kmeans_model *model, *start_model;

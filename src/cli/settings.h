@@ -37,7 +37,7 @@ typedef struct cli_settings {
     const char *outputs[CLI_ROLES], *output_format;
 
     int64_t k, restarts, max_iter, sample;
-    const char *init, *metric;
+    const char *init, *metric, *weights, *weights_file;
     double tol;
     bool spherical, squared;
     const char *max_distance, *min_similarity, *within;

@@ -144,3 +144,30 @@ def test_models_pass_to_and_from_python(yoke, points):
     save_file(tensors, "bad.safetensors", metadata)
     yoke.fails("predict bad.safetensors x.csv", "damaged", "NaN")
     yoke.fails("predict x.csv m.safetensors", "x.csv: not a model")
+
+
+def test_weights_come_from_a_column_or_a_file(yoke, points, mpich):
+    weights = np.arange(300) % 4
+    write_table("t.csv", "a,b,w,c,d,e", np.insert(points, 2, weights, axis=1))
+    np.save("w.npy", weights)
+    summary = yoke.json("kmeans t.csv -k 3 --weights w --tol 0 -o l.npy --centers c.npy")
+    labels, centers = np.load("l.npy"), np.load("c.npy")
+    means = [np.average(points[labels == i], 0, weights[labels == i]) for i in range(3)]
+    assert np.allclose(centers, means, rtol=1e-13)
+    assert summary["inertia"] == pytest.approx(weights @ ((points - centers[labels]) ** 2).sum(1))
+    yoke("kmeans x.npy -k 3 --weights-file w.npy --tol 0 -o l.npy --centers d.npy", under=mpich(2))
+    assert np.array_equal(np.load("d.npy"), centers)
+
+
+def test_weights_follow_their_rows_and_are_checked(yoke):
+    Path("t.csv").write_text("x,w\n0,1\n,100\n4,3\n")
+    Path("w.txt").write_text("1\n-2\n3\n")
+    yoke("kmeans t.csv -k 1 --weights w --missing drop --centers c.npy")
+    assert np.load("c.npy").tolist() == [[3]]
+    line = "kmeans t.csv -k 1 --columns w"
+    yoke.fails(f"{line} --weights-file w.txt", "the weight of row 1 is -2")
+    yoke.fails(f"{line} --weights x", "t.csv", "the weights are the target")
+    yoke.fails(f"{line} --weights x --weights-file w.txt", "give one")
+    yoke.fails(f"{line} --weights-file w.txt --target x", "--columns")
+    Path("w.csv").write_text("1\n2\n3\n")
+    yoke.fails(f"{line} --weights-file w.csv -o w.csv", "also an input")

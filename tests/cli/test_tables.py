@@ -190,3 +190,6 @@ def test_formulas_are_defused_unless_kept(yoke):
     assert rows == [['"\'=A1"', "2"]]
     assert "--keep-formulas" in said
     assert yoke("run g.json --keep-formulas").stdout.split()[1] == "=A1,2"
+    Path("jobs.json").write_text('["run g.json -o kept.csv"]')
+    yoke("batch jobs.json --keep-formulas")
+    assert Path("kept.csv").read_text().split()[1] == "=A1,2"
