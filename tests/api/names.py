@@ -26,6 +26,8 @@ RUNS = {
     "similar": f"similar {TABLE} --format csv -k 2 --threshold 0",
     "bayes train": f"bayes train {TABLE} --target kind --model b.safetensors",
     "mlp train": f"mlp train {TABLE} --target kind --hidden 2 --epochs 1 --model m.safetensors",
+    "predict classes": "predict 1-mlp-classes.safetensors t.csv",
+    "predict numbers": "predict 1-mlp-numbers.safetensors t.csv",
     "slide classify": "slide classify 1-slide.safetensors slide.png --mpp 0.5",
     "predict": "predict 1-kmeans.safetensors t.csv",
     "run": "run graph.json",
@@ -50,11 +52,15 @@ def _constants():
     for name, parameters, body in re.findall(
         r"^#define (YK_\w+)(\(.*?\))?(.*)", text, re.MULTILINE
     ):
+        if f"#undef {name}" in text:
+            continue
         value = "".join(body.split())
         if name.endswith("_OPTIONS"):
             macros += [name + default for default in re.findall(r"(?<=,)\.\w+=[^,}]+", value)]
         plain = not (parameters or name.endswith(("_OPTIONS", "_API", "_VERSION")))
         macros.append(f"{name}={value}" if plain else name)
+    for constants in re.findall(r"^enum \{(.*?)\}", text, re.MULTILINE | re.DOTALL):
+        macros += "".join(constants.split()).split(",")  # no function's type shows these
     yield "macros", macros
 
 
@@ -69,6 +75,13 @@ def _flags(program):
         for letter, flag, choices in re.findall(pattern, text, re.MULTILINE):
             flags += [letter, flag, *(f"{flag}={word}" for word in choices.split("|") if word)]
         yield f"flags of {command}", filter(None, flags)
+
+
+def _defaults():
+    """Of the options whose default the table gives as it would be typed."""
+    pattern = r'\{OPTION\("([\w-]+)",(?:(?!\{OPTION).)*?\.fallback = "(.*?)"'
+    found = re.findall(pattern, _sources("src/cli/options.c"), re.DOTALL)
+    yield "defaults of flags", [f"{flag}={value}" for flag, value in found]
 
 
 def _paths(value, above=""):
@@ -149,5 +162,6 @@ def _python():
 
 
 def find(program, scratch):
-    groups = (_constants(), _flags(program), _summaries(program, scratch), _keys(), _python())
+    groups = [_constants(), _flags(program), _defaults(), _keys(), _python()]
+    groups.append(_summaries(program, scratch))
     return {title: set(names) for group in groups for title, names in group}

@@ -14,6 +14,15 @@ HOMES = {f"yoke/{name}": folder for folder, cell in ROWS for name in re.findall(
 # four services of the layers below the engine, which are not worth keeping public for good.
 RUNTIME = {"data", "cluster", "device", "model", "policy", "checkpoint", "engine", "power", "sim"}
 SERVICES = {"checkpoint/facts.h", "cluster/cluster.h", "data/renumber.h", "policy/lessor.h"}
+# And jobs have three of the patterns' private headers, for the same reason.
+HELPERS = {"patterns/bytes.h", "patterns/corpus/corpus.h", "patterns/shelf/shelf.h"}
+
+
+def included_by(text):
+    """The project's own headers, between quotes or brackets."""
+    spelled = re.findall(r'^\s*#\s*include\s*([<"])(.+?)[>"]', text, re.MULTILINE)
+    own = tuple(f"{folder}/" for folder in ("yoke", "..", *LAYERS))
+    return [other for mark, other in spelled if mark == '"' or other.startswith(own)]
 
 
 @pytest.fixture(scope="module")
@@ -26,11 +35,7 @@ def includes():
         if path.suffix in (".c", ".h", ".cl", ".cu")
     }
     del paths["yoke/yoke.h"]
-    found = {}
-    for name, path in paths.items():
-        spelled = re.findall(r'^ *# *include ([<"])(.+?)[>"]', path.read_text(), re.MULTILINE)
-        found[name] = [other for mark, other in spelled if mark == '"' or other.startswith("yoke/")]
-    return found
+    return {name: included_by(path.read_text()) for name, path in paths.items()}
 
 
 def layer_of(name):
@@ -44,6 +49,8 @@ def fault_of(name, other, includes):
         return "it is private"
     if LAYERS.index(layer_of(other)) > LAYERS.index(layer_of(name)):
         return "it is in a higher layer"
+    if name.startswith("jobs/") and other.startswith("patterns/") and other not in HELPERS:
+        return "use the public headers"
     return None
 
 
@@ -88,9 +95,11 @@ def test_includes_point_down(includes):
         ("yoke/task.h", "base/util.h"),
         ("jobs/new.c", "policy/lessor.h"),
         ("jobs/new.c", "math/new.h"),
+        ("jobs/new.c", "patterns/leases/wire.h"),
         ("patterns/new.c", "engine/lanes.h"),
     ],
 )
-def test_a_fault_is_found(includes, name, other):
-    some = {"math/new.h": ["device/device.h"], name: [other]}
+@pytest.mark.parametrize("line", ['#include "{}"', "# include<{}>"])
+def test_a_fault_is_found(includes, name, other, line):
+    some = {"math/new.h": ["device/device.h"], name: included_by(line.format(other))}
     assert [fault for fault in faults(dict.fromkeys(includes, ()) | some) if fault.startswith(name)]
