@@ -1,11 +1,13 @@
 """Models and checkpoints of earlier releases still work. Add to them, and never change one.
 
 earlier_files/ has the inputs, and each model with the first rows that it gave. Each folder of
-earlier_saves/ is what a killed run of its `command` left. Names begin with the format's version.
+earlier_saves/ is what a killed run of its `command` left, and store_save.py adds one. Names begin
+with the format's version.
 """
 
 import csv
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -26,6 +28,21 @@ USES = {
 WRITTEN = 1_000_000_000  # a graph's checkpoint knows its input by size and time
 
 
+def write_inputs(line):
+    shutil.copytree(FILES, ".", dirs_exist_ok=True)
+    cells = (np.arange(1200) ** 3 % 1009 + np.arange(1200) % 7 * 300).reshape(400, 3)
+    np.savetxt("x.csv", cells, "%d", ",")
+    header, rows = Path("t.csv").read_text().split("\n", 1)
+    for times in (10, 1000):
+        Path(f"t{times}.csv").write_text(f"{header}\n{rows * times}")
+    if "triples.csv" in line:
+        np.savetxt("triples.csv", np.arange(3000)[:, None] ** (1, 2, 3) % (601, 101, 7), "%d", ",")
+    if "tall.npy" in line:  # so many rows that a unit's are not just a share of them
+        np.save("tall.npy", (np.arange(1_000_000) ** 2 % 10007).astype("f4").reshape(-1, 2))
+    for path in Path().iterdir():
+        os.utime(path, (WRITTEN, WRITTEN))
+
+
 @pytest.fixture
 def lay_out(yoke, request, need):
     """Puts the inputs of a command in place."""
@@ -35,14 +52,7 @@ def lay_out(yoke, request, need):
             request.getfixturevalue("text")
         if line.startswith("slide"):
             need(yoke.program.with_name("libyoke-image.so"), "libopenslide-dev and libpng-dev")
-        shutil.copytree(FILES, ".", dirs_exist_ok=True)
-        cells = (np.arange(1200) ** 3 % 1009 + np.arange(1200) % 7 * 300).reshape(400, 3)
-        np.savetxt("x.csv", cells, "%d", ",")
-        header, rows = Path("t.csv").read_text().split("\n", 1)
-        for times in (10, 1000):
-            Path(f"t{times}.csv").write_text(f"{header}\n{rows * times}")
-        for path in Path().iterdir():
-            os.utime(path, (WRITTEN, WRITTEN))
+        write_inputs(line)
 
     return inputs
 
@@ -92,12 +102,24 @@ def test_a_save_resumes(yoke, lay_out, saved):
     line = (saved / "command").read_text()
     lay_out(line)
     shutil.copytree(saved, "saves")
-    journals = read_save(list_saves("saves/job-1" if line.startswith("batch") else "saves")[-1])
+    journals = read_save((list_saves("saves") or list_saves("saves/job-1"))[-1])
     assert any(journal.arrays or journal.records for journal in journals.values())
     resumed = yoke(f"{line} --checkpoint saves")
     assert "resuming" in resumed.stderr
     assert "warning" not in resumed.stderr
     assert_same(line, results_of(line, resumed), results_of(line, yoke(line)))
+
+
+def test_every_command_that_saves_has_an_earlier_save_and_model():
+    names = (Path(__file__).parents[1] / "api/baseline/names.txt").read_text()
+    lines = [(saved / "command").read_text() for saved in SAVES]
+    commands = re.findall(r"^flags of (?!plan)(.+)\n((?:.+\n)+)", names, re.MULTILINE)
+    assert len(commands) > 10
+    for command, flags in commands:
+        if "--checkpoint" in flags.split():
+            assert any(line.startswith(f"{command} ") for line in lines), command
+        if "--model" in flags.split():
+            assert any(name.split("-")[1] == command.split()[0] for name in MODELS), command
 
 
 def test_a_later_journal_is_refused(yoke, lay_out):
