@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from yoke_arrow.table import Table
     from yoke_arrow.web import Web
 
-PROTOCOL = 2
+PROTOCOL = 3
 TITLES = {"parquet": "Parquet", "arrow": "Arrow"}
 
 
@@ -130,6 +130,11 @@ class Conversation:
         else:
             self.opened = Table(Arrow(self.link, source), known)
         self._answer_words(self.opened.names(), self.opened.indexed + 2 * self.opened.named_index)
+
+    def kinds(self, _: Question) -> None:
+        """Gives a byte for each place: 1 if it holds numbers."""
+        places = (bytes([column.numeric]) * column.width for column in self.opened.columns)
+        self.link.answer(parts=[b"".join(places)])
 
     def select(self, question: Question) -> None:
         self.link.answer(*self.opened.select(question.words[1], question.first))

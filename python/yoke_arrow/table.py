@@ -154,7 +154,8 @@ class Table:
         lists = [other for other in self.columns if other.shape and not other.fault]
         widest = max(lists, key=lambda other: other.width, default=None)
         return RefusalError(
-            f'column {column.first} ("{column.name}") is of type {column.kind}, not numbers; name '
+            f'column {column.first} ("{column.name}") is of type {column.kind}, not numbers; give '
+            "--only-numbers to leave out every column of text; or name "
             "it with --id or --target, or leave it out with --columns"
             + (f", as in --columns {widest.name}" if widest else "")
         )

@@ -95,11 +95,12 @@ yk_status yk_reader_open(yk_reader *reader, const yk_io *io, const yk_request *r
     if (schema.width == 0)
         return YK_OK;
     YK_TRY(yk_selection_make(request, input->name, schema, first, &input->selection));
-    if (yk_is_columnar(input))
-        return choose_columns(reader, request);
     if (schema.table && !first && request->table.only_numbers && !options->columns &&
         !(options->feature_names && schema.names))
-        YK_TRY(yk_table_leave_out_text(&reader->feed, input->selection, &input->dialect));
+        YK_TRY((yk_is_columnar(input) ? yk_columnar_leave_out_text : yk_table_leave_out_text)(
+            &reader->feed, input->selection, &input->dialect));
+    if (yk_is_columnar(input))
+        return choose_columns(reader, request);
     return schema.table
                ? yk_table_guess_numbers(&reader->feed, request, input->selection, &input->dialect)
                : YK_OK;

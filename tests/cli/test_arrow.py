@@ -152,6 +152,17 @@ def test_a_helper_that_dies_is_reported(yoke, rows):
     )
 
 
+def test_only_numbers_leaves_out_the_columns_of_text(yoke, rows):
+    table = pa.table({"a": rows[:, 0], "note": ["x"] * 300, "v": lists(rows[:, 1:])})
+    Path("parts").mkdir()
+    pq.write_table(table[:100], "parts/1.parquet")
+    pq.write_table(table[100:], "parts/2.parquet")
+    np.save("same.npy", rows)
+    done = yoke("kmeans parts -k 3 --only-numbers")
+    assert done.stdout == yoke("kmeans same.npy -k 3").stdout
+    assert 'text in column 1 ("note") left out\n' in done.stderr
+
+
 @pytest.mark.long
 def test_bad_tables_are_refused_with_the_way_out(yoke, rows):
     good = pa.table({"id": ["a"] * 300, "v": lists(rows)})

@@ -18,7 +18,7 @@
 #include <unistd.h>
 
 enum {
-    PROTOCOL = 2,
+    PROTOCOL = 3,
     PYTHON_BYTES = 24 << 20, /* the bare interpreter; the helper claims more before it grows */
     POLL_MILLISECONDS = 50,
     MOST_LENT_BYTES = 1 << 20,

@@ -113,6 +113,22 @@ void yk_columnar_close(yk_columnar *table)
     free(table);
 }
 
+yk_status yk_columnar_leave_out_text(yk_feed *feed, yk_selection *selection, yk_dialect *dialect)
+{
+    const int64_t width = selection->schema.width;
+    yk_answer answer;
+    YK_TRY(ask(feed->columnar, (yk_question){.words = {"kinds"}}, &answer));
+    char *numeric = yk_calloc((size_t)width, 1);
+    const yk_status status =
+        numeric ? yk_bridge_take(feed->columnar->bridge, numeric, width) : YK_ENOMEM;
+    for (int64_t i = 0; status == YK_OK && i < width; i++) {
+        dialect->text_left_out |= selection->slots[i] && !numeric[i];
+        selection->slots[i] = numeric[i] ? selection->slots[i] : 0;
+    }
+    free(numeric);
+    return status == YK_OK ? yk_selection_close_gaps(selection) : status;
+}
+
 static char *put_runs(char *text, const yk_run *runs, int64_t count)
 {
     for (int64_t i = 0; i < count; i++)

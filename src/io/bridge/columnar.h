@@ -14,6 +14,9 @@ yk_status yk_columnar_recognize(yk_feed *feed, const yk_format **format);
 yk_status yk_columnar_open(yk_feed *feed, const yk_format *format, const yk_schema *known,
                            yk_schema *schema);
 
+/* As yk_table_leave_out_text(), by the columns' types. */
+yk_status yk_columnar_leave_out_text(yk_feed *feed, yk_selection *selection, yk_dialect *dialect);
+
 /* Makes the feed's bytes a line of CSV for each row, with only the selection's columns filled in.
  * With no selection it has them all. */
 yk_status yk_columnar_spell(yk_feed *feed, const yk_selection *selection);

@@ -77,13 +77,16 @@ void yk_say_guesses(yk_runtime *runtime, const char *name, const yk_guesses *gue
 /* Tells of the first shard, and of the first few others that were read in another way. */
 static void tell_guesses(const yk_dataset *dataset, const yk_request *request)
 {
+    yk_request named = *request; /* Parquet's and Arrow's names are no guess */
+    named.options.header = YK_HEADER_YES;
     yk_guesses last = {0};
     int64_t told = 0;
     for (int64_t i = 0; i < dataset->shard_count; i++) {
         const yk_input *input = &dataset->shards[i].input;
         if (!input->selection)
             continue;
-        const yk_guesses next = yk_table_tell(request, &input->dialect, input->selection);
+        const yk_guesses next = yk_table_tell(yk_is_columnar(input) ? &named : request,
+                                              &input->dialect, input->selection);
         if (!next.text[0] || !strcmp(next.text, last.text))
             continue;
         last = next;
