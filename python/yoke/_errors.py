@@ -53,7 +53,7 @@ _PARAMETERS = {
         *("temp-limit", "power-limit"),
         *("columns", "missing", "format", "delimiter", "max-iter", "tol", "sample"),
         *("decimal", "encoding", "quotes", "comment", "skip-lines", "skip-footer"),
-        "only-numbers",
+        *("only-numbers", "id"),
         *("scale", "batch-size", "target", "mpp", "keep-glass", "full-resolution", "within"),
     )
 } | {
@@ -86,6 +86,7 @@ def reword(message: str) -> str:
     )
     filling = "or" if message.startswith("the array") else 'or give yoke.Files missing="mean" to'
     message = message.replace("or --missing mean to", filling)
+    message = re.sub(r"as in --columns (.+)", r'as in yoke.Files(..., columns="\1")', message)
     return _FLAG.sub(
         lambda found: (
             f'{_PARAMETERS[found[1]]}="{found[2]}"' if found[2] else f"`{_PARAMETERS[found[1]]}`"

@@ -7,7 +7,9 @@
 #include "io/overlap.h"
 #include "pipeline/host.h"
 
+#include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
 yk_status cli_visit_inputs(const cli_settings *settings,
                            yk_status (*visit)(void *context, const char *path), void *context)
@@ -74,8 +76,37 @@ yk_dataset_options cli_data_options(const cli_settings *settings)
     return options;
 }
 
+static bool names_an_id(const char *name)
+{
+    const size_t length = strlen(name);
+    return length >= 2 && !strcasecmp(name + length - 2, "id") &&
+           (length == 2 || strchr("_- .", name[length - 3]) ||
+            (name[length - 2] == 'I' && islower((unsigned char)name[length - 3])));
+}
+
+/* Ids that are numbers would pass for a feature, and often outweigh the others. */
+static void warn_of_ids(cli_run *run, const yk_dataset_options *options)
+{
+    const char *const *names = yk_dataset_feature_names(run->data);
+    if (!names || options->columns || options->id_column || options->feature_names ||
+        options->describe_only)
+        return;
+    for (int64_t i = 0; i < yk_dataset_columns(run->data); i++) {
+        if (names_an_id(names[i])) {
+            yk_runtime_say(run->runtime, YK_LEVEL_WARNING,
+                           "%s: the column \"%s\" counts as a feature; name it with --id if it "
+                           "only names the rows, or choose the features with --columns",
+                           yk_dataset_name(run->data), names[i]);
+            return;
+        }
+    }
+}
+
 yk_status cli_open(cli_run *run, cli_list paths, const yk_dataset_options *options,
                    yk_dataset **dataset)
 {
-    return yk_dataset_open(run->runtime, paths.items, paths.count, options, dataset);
+    YK_TRY(yk_dataset_open(run->runtime, paths.items, paths.count, options, dataset));
+    if (dataset == &run->data)
+        warn_of_ids(run, options);
+    return YK_OK;
 }

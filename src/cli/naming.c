@@ -51,6 +51,8 @@ static yk_status refuse(const char *family, const char *name)
 {
     if (!strcmp(name, "plan knn classify") || !strcmp(name, "plan knn regress"))
         return YK_FAIL(YK_EINVAL, "there is no '%s'; use 'plan knn search'", name);
+    if (!strcmp(name, "-v"))
+        return YK_FAIL(YK_EINVAL, "unknown option '-v'; did you mean '--version'?");
     const char *last = name + strlen(family) + (family[0] != '\0');
     if (!strcmp(last, "predict") && strcmp(family, "knn") != 0)
         return YK_FAIL(YK_EINVAL,

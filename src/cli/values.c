@@ -51,6 +51,8 @@ static bool read_bytes(const char *text, size_t *bytes)
         value = ldexp(value, 10 * (int)(unit - units + 1));
         end += strcasecmp(end + 1, "iB") ? 1 : 2;
     }
+    if (!unit && !*end && value < 1024) /* as in 512, which was hardly meant as bytes */
+        return false;
     if ((*end && strcasecmp(end, "B") != 0) || value < 1 || value > (double)(SIZE_MAX / 4))
         return false;
     *bytes = (size_t)value;

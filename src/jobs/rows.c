@@ -39,6 +39,11 @@ yk_status yk_rows_match(const yk_dataset *dataset, const char *other, int64_t co
 {
     if (yk_dataset_columns(dataset) == columns)
         return YK_OK;
+    if (yk_dataset_columns(dataset) == 1 && yk_dataset_rows(dataset) == columns)
+        return YK_FAIL(YK_EINPUT,
+                       "%s has 1 column, but %s has %" PRId64
+                       "; if it is one vector, save it as a row, with reshape(1, -1)",
+                       yk_dataset_name(dataset), other, columns);
     return YK_FAIL(YK_EINPUT,
                    "%s has %" PRId64 " columns, but %s has %" PRId64
                    "; both need the same features (--columns chooses them)",

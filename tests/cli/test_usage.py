@@ -4,6 +4,7 @@ import re
 import shlex
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 COMMANDS = [
@@ -84,6 +85,8 @@ def test_the_examples_lack_only_their_files(yoke, command):
         ("kmeans x.npy -k 2 --tol nan", "--tol takes"),
         ("kmeans x.npy -k 2 --seed -1", "--seed takes"),
         ("kmeans x.npy -k 2 --memory 2X", "such as 512M"),
+        ("kmeans x.npy -k 2 --memory 512", "such as 512M"),
+        ("-v", "did you mean '--version'?"),
         ("kmeans x.npy -k 2 --memory 1K", "budget"),
         ("kmeans x.npy -k 2 --missing skip", "error|drop|mean"),
         ("kmeans x.npy -k 2 --delimiter ab", "one character"),
@@ -105,6 +108,22 @@ def test_the_examples_lack_only_their_files(yoke, command):
 )
 def test_mistakes(yoke, points, line, message):
     yoke.fails(line, message)
+
+
+def test_one_vector_is_not_taken_for_a_query(yoke):
+    np.save("base.npy", np.eye(3))
+    np.save("one.npy", np.ones(3))
+    yoke.fails("knn search base.npy --queries one.npy -k 1", "reshape(1, -1)")
+
+
+def test_a_feature_that_looks_like_an_id_gets_a_warning(yoke):
+    def warned(name, options=""):
+        Path("t.csv").write_text(f"x,{name}\n0,1\n5,2\n")
+        return "name it with --id" in yoke(f"kmeans t.csv -k 1 {options}").stderr
+
+    assert all(map(warned, ["id", "user_ID", "movieId"]))
+    assert not any(map(warned, ["acid", "PAID", "d"]))
+    assert not any(warned("id", options) for options in ("--id id", "--columns x,id"))
 
 
 def test_every_way_to_spell_an_option(yoke, points):

@@ -218,3 +218,9 @@ def test_a_failure_while_converting_is_raised_as_it_was(monkeypatch):
     monkeypatch.setattr(_inputs, "SMALL_BYTES", 0)
     with pytest.raises(LookupError, match="unreadable"):
         yoke.KMeans(2).fit(Unreadable(ROWS))
+
+
+def test_advice_about_text_names_no_flag_of_the_command():
+    Path("t.csv").write_text("name,x\na,1\nb,2\n")
+    with pytest.raises(yoke.InputError, match="name it with `id` or `target`"):
+        yoke.KMeans(1).fit("t.csv")
