@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from spread import JOBS, apart, make_inputs, messages, outputs_of, take_outputs
 
-from tests.cluster.launchers import await_ranks, run_guest
+from tests.cluster.launchers import await_ranks, run_carrier, run_guest
 
 KMEANS = "kmeans x.npy -k 3"
 
@@ -166,6 +166,14 @@ def test_the_bar_reaches_the_launchers_terminal(yoke, mpich):
 def test_a_program_lends_its_communicator(abi, request):
     launcher = request.getfixturevalue({"openmpi": "mpirun"}.get(abi, abi))
     assert run_guest(launcher, abi, 3_000_000).stdout == "3000000 of 3000000 bytes are right\n"
+
+
+@pytest.mark.parametrize("abi", ["openmpi", "mpich"])
+def test_no_message_outlives_its_cluster_and_two_groups_are_refused(abi, request):
+    done = run_carrier(request.getfixturevalue({"openmpi": "mpirun"}.get(abi, abi)), abi)
+    refusal, strays = done.stdout.splitlines()
+    assert "inter-communicator" in refusal
+    assert (strays, done.returncode) == ("0 strays", 0)
 
 
 def test_a_program_must_allow_threads(mpich):

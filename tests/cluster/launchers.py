@@ -90,6 +90,12 @@ def run_guest(launcher: Launcher, abi: str, *words: object) -> subprocess.Comple
     return subprocess.run(command, capture_output=True, text=True, timeout=120)
 
 
+def run_carrier(launcher: Launcher, abi: str) -> subprocess.CompletedProcess[str]:
+    """Runs guest/carrier.c on three ranks."""
+    command = [*launcher(3), BUILD / f"tests/carrier_{abi}", BUILD / f"libyoke-{abi}.so"]
+    return subprocess.run(command, capture_output=True, text=True, timeout=120)
+
+
 @pytest.fixture(scope="session")
 def mpirun(need: Need) -> Launcher:
     """Open MPI. It need not wait a second between the signals that end a failed job."""

@@ -4,8 +4,10 @@
 #include "yoke/status.h"
 
 #include <mpi.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 
 #ifdef OPEN_MPI
 /* ULFM came with version 5, whose library also runs a module built for version 4. */
@@ -15,7 +17,9 @@ int MPIX_Comm_failure_get_acked(MPI_Comm comm, MPI_Group *failed) __attribute__(
 
 enum {
     TAG = 1,
-    POLLS_PER_ROLL_CALL = 32
+    POLLS_PER_ROLL_CALL = 32,
+    DRAIN_SECONDS = 10, /* ranks close within milliseconds, unless one has given up on the rest */
+    DRAIN_NAP_NANOSECONDS = 20000
 };
 
 typedef struct transfer {
@@ -37,7 +41,9 @@ typedef struct mpi_carrier {
     bool owns_mpi;
     transfer *transfers, **end; /* oldest first */
     unsigned long passes;
-    int untold; /* deaths */
+    int untold;             /* deaths */
+    uint64_t *sent;         /* packets to each rank; it lies after `peers` */
+    uint64_t received, due; /* packets from all ranks */
     peer peers[];
 } mpi_carrier;
 
@@ -127,6 +133,7 @@ static void begin(mpi_carrier *self, yk_packet *packet, MPI_Message *arrival)
         return;
     }
     self->peers[packet->peer].backlog += arrival ? 0 : packet->bytes;
+    *(arrival ? &self->received : &self->sent[packet->peer]) += 1;
     *self->end = t;
     self->end = &t->next;
 }
@@ -232,21 +239,50 @@ static yk_carrier_news poll_carrier(yk_carrier *carrier, yk_packet **packet, int
     return self->transfers ? YK_CARRIER_BUSY : YK_CARRIER_QUIET;
 }
 
-/* Transfers that are still under way keep their packets, which MPI may yet touch. */
+/* MPI must not be finalized with a message unreceived, such as a last heartbeat, and MPICH would
+ * hand it to the program's next communicator. So each rank learns how many it was sent, and takes
+ * them in. False if a rank dies or does not come. */
+static bool drain(mpi_carrier *self)
+{
+    MPI_Request sum;
+    int summed = 0, dead;
+    if (MPI_Ireduce_scatter_block(self->sent, &self->due, 1, MPI_UINT64_T, MPI_SUM, self->comm,
+                                  &sum) != MPI_SUCCESS)
+        return false;
+    for (const double end = MPI_Wtime() + DRAIN_SECONDS; MPI_Wtime() < end;) {
+        yk_packet *packet;
+        const yk_carrier_news news = poll_carrier(&self->carrier, &packet, &dead);
+        free(packet);
+        if (news == YK_CARRIER_DEATH || news == YK_CARRIER_BROKEN ||
+            MPI_Test(&sum, &summed, MPI_STATUS_IGNORE) != MPI_SUCCESS)
+            return false;
+        if (summed && self->received == self->due && !self->transfers)
+            return true;
+        if (news != YK_CARRIER_PACKET)
+            nanosleep(&(struct timespec){.tv_nsec = DRAIN_NAP_NANOSECONDS}, NULL);
+    }
+    return false;
+}
+
+/* What MPI may yet touch is not freed: the packets of transfers that are still under way, and after
+ * a drain that failed, its counts. A communicator that may hold messages is never reused. */
 static void close_carrier(yk_carrier *carrier, bool together)
 {
     mpi_carrier *self = (mpi_carrier *)carrier;
+    const bool tried = together && call_roll(self) == 0;
+    const bool drained = tried && drain(self);
     for (transfer *next; self->transfers; self->transfers = next) {
         next = self->transfers->next;
         MPI_Request_free(&self->transfers->request);
         free(self->transfers);
     }
-    if (together && call_roll(self) == 0) {
+    const bool finalizes = tried && self->owns_mpi && call_roll(self) == 0;
+    if (drained)
         MPI_Comm_free(&self->comm);
-        if (self->owns_mpi)
-            MPI_Finalize();
-    }
-    free(self);
+    if (finalizes)
+        MPI_Finalize();
+    if (drained || !tried)
+        free(self);
 }
 
 /* NULL, or what is wrong. The cluster's thread calls MPI while a program that started it may too.
@@ -279,14 +315,19 @@ static yk_carrier *open_carrier(const void *communicator, const char **reason)
     if (*reason)
         return NULL;
     MPI_Comm comm = communicator ? *(const MPI_Comm *)communicator : MPI_COMM_WORLD;
-    int size = 0;
+    int size = 0, is_inter = 0;
+    *reason = "the communicator is null or an inter-communicator; give one of a single group";
+    if (comm == MPI_COMM_NULL || MPI_Comm_test_inter(comm, &is_inter) != MPI_SUCCESS || is_inter)
+        return NULL;
+    /* Before MPI 4, a plain copy keeps the program's hints, which may let messages overtake. */
     *reason = "the communicator cannot be duplicated";
-    if (comm == MPI_COMM_NULL || MPI_Comm_dup(comm, &comm) != MPI_SUCCESS)
+    if (MPI_Comm_dup_with_info(comm, MPI_INFO_NULL, &comm) != MPI_SUCCESS)
         return NULL;
     MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
     MPI_Comm_size(comm, &size);
     *reason = "out of memory";
-    mpi_carrier *self = calloc(1, sizeof *self + (size_t)size * sizeof(peer));
+    mpi_carrier *self =
+        calloc(1, sizeof *self + (size_t)size * (sizeof(peer) + sizeof *self->sent));
     if (!self)
         return NULL;
     self->carrier = (yk_carrier){.size = size,
@@ -298,6 +339,7 @@ static yk_carrier *open_carrier(const void *communicator, const char **reason)
     MPI_Comm_rank(comm, &self->carrier.rank);
     self->comm = comm;
     self->owns_mpi = owned;
+    self->sent = (uint64_t *)(self->peers + size);
     self->end = &self->transfers;
     return &self->carrier;
 }
