@@ -142,7 +142,7 @@ static void kernels_are_told_if_floats_are_flushed(void **state)
 {
     for (uint64_t keeps = 0; keeps <= YK_CL_FP_DENORM; keeps++) {
         yk_card *cards = list_with((lie[]){GIVES(DEVICE_SINGLE_FP_CONFIG, uint64_t, keeps), {0}});
-        assert_int_equal(!strstr(cards->options, "-DYK_FLUSHES"), keeps);
+        assert_int_equal(!strstr(cards->options, " -D YK_FLUSHES"), keeps);
         free(cards);
     }
 }
@@ -311,6 +311,40 @@ static void a_kernel_with_too_much_local_memory_is_refused_before_it_runs(void *
     close_rig(&r);
 }
 
+static yk_cl_memory passed[2];
+
+static int note_argument(yk_cl_kernel kernel, unsigned index, size_t size, const void *value)
+{
+    memcpy(&passed[index], value, size);
+    return pocl.cl.clSetKernelArg(kernel, index, size, value);
+}
+
+static void arguments_neither_overlap_nor_come_from_an_earlier_launch(void **state)
+{
+    rig r = open_rig();
+    void *module, *kernel, *buffer;
+    yk_binary binary;
+    assert_ok(backend->module_build(
+        r.context, "kernel void k(global int *a, global int *b) { *a += *b; }", &module, &binary));
+    assert_ok(backend->kernel_find(r.context, module, "k", &kernel));
+    assert_ok(backend->buffer_create(r.context, 2 * YK_SPAN_ALIGNMENT, &buffer));
+    const yk_parameter low = {.address = {buffer, 0}, .size = 4};
+    const yk_parameter high = {.address = {buffer, YK_SPAN_ALIGNMENT}, .size = 4};
+    const yk_grid grid = yk_grid_over(1, 1);
+    r.cl->clSetKernelArg = note_argument;
+    assert_ok(backend->launch(r.context, r.queue, kernel, &grid, (yk_parameter[]){low, high}, 2));
+    assert_ptr_not_equal(passed[0], passed[1]);
+    assert_ok(backend->launch(r.context, r.queue, kernel, &grid, (yk_parameter[]){high, high}, 2));
+    assert_ptr_equal(passed[0], passed[1]);
+    assert_fails(backend->launch(r.context, r.queue, kernel, &grid, &high, 1), YK_EINVAL,
+                 "takes 2 arguments");
+    assert_ok(backend->record(r.context, r.queue, r.event));
+    assert_ok(backend->wait(r.context, r.event));
+    backend->buffer_destroy(r.context, buffer);
+    backend->module_destroy(r.context, module);
+    close_rig(&r);
+}
+
 static void a_driver_is_called_without_a_loader(void **state)
 {
     find_pocl();
@@ -338,6 +372,7 @@ int main(void)
         cmocka_unit_test(a_buffer_that_fails_at_first_use_is_only_a_full_device),
         cmocka_unit_test(a_driver_without_a_cache_gives_a_binary_that_loads),
         cmocka_unit_test(a_kernel_with_too_much_local_memory_is_refused_before_it_runs),
+        cmocka_unit_test(arguments_neither_overlap_nor_come_from_an_earlier_launch),
         cmocka_unit_test(a_driver_is_called_without_a_loader),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

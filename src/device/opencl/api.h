@@ -48,6 +48,7 @@ typedef struct _cl_event *yk_cl_event;
     X(clCreateKernel, 34, yk_cl_kernel, yk_cl_program, const char *, int *)                        \
     X(clReleaseKernel, 37, int, yk_cl_kernel)                                                      \
     X(clSetKernelArg, 38, int, yk_cl_kernel, unsigned, size_t, const void *)                       \
+    X(clGetKernelInfo, 39, int, yk_cl_kernel, unsigned, size_t, void *, size_t *)                  \
     X(clGetKernelWorkGroupInfo, 40, int, yk_cl_kernel, yk_cl_device, unsigned, size_t, void *,     \
       size_t *)                                                                                    \
     X(clWaitForEvents, 41, int, unsigned, const yk_cl_event *)                                     \
@@ -112,6 +113,7 @@ typedef struct _cl_event *yk_cl_event;
     X(CL_PROGRAM_BINARY_SIZES, 0x1165)           \
     X(CL_PROGRAM_BINARIES, 0x1166)               \
     X(CL_PROGRAM_BUILD_LOG, 0x1183)              \
+    X(CL_KERNEL_NUM_ARGS, 0x1191)                \
     X(CL_KERNEL_LOCAL_MEM_SIZE, 0x11B2)          \
     X(CL_EVENT_COMMAND_EXECUTION_STATUS, 0x11D3) \
     X(CL_BUFFER_CREATE_TYPE_REGION, 0x1220)

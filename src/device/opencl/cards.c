@@ -161,7 +161,7 @@ static void choose_options(const yk_opencl_card *device, yk_card *card)
     const bool rounds = floats & YK_CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
     snprintf(card->options, sizeof card->options, "-cl-std=CL1.2 -w%s%s%s",
              rounds ? " -cl-fp32-correctly-rounded-divide-sqrt" : "",
-             floats & YK_CL_FP_DENORM ? "" : " -DYK_FLUSHES",
+             floats & YK_CL_FP_DENORM ? "" : " -D YK_FLUSHES",
              card->info.gpu ? "" : " -cl-kernel-arg-info");
 }
 

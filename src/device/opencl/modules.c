@@ -7,6 +7,7 @@
 
 typedef struct opencl_kernel {
     yk_cl_kernel id;
+    unsigned argument_count;
     pthread_mutex_t lock; /* held from setting its arguments until it is enqueued */
     struct opencl_kernel *next;
 } opencl_kernel;
@@ -139,6 +140,8 @@ yk_status yk_opencl_kernel_find(void *context, void *module, const char *name, v
         return YK_EDEVICE;
     }
     made->id = id;
+    opencl->cl->clGetKernelInfo(id, YK_CL_KERNEL_NUM_ARGS, sizeof made->argument_count,
+                                &made->argument_count, NULL);
     pthread_mutex_init(&made->lock, NULL);
     pthread_mutex_lock(&own->lock);
     made->next = own->kernels;
@@ -160,10 +163,21 @@ static bool needs_part(const yk_parameter *parameters, int count, const void *bu
     return false;
 }
 
-/* Sets `part` if it makes a sub-buffer. */
+/* The first argument that is the same span. Writes through two sub-buffers that overlap are
+ * undefined, so a span that is passed twice gets one. */
+static int first_alike(const yk_parameter *parameters, int index)
+{
+    const yk_parameter *own = &parameters[index], *other = parameters;
+    while (other->value || other->address.buffer != own->address.buffer ||
+           other->address.offset != own->address.offset || other->size != own->size)
+        other++;
+    return (int)(other - parameters);
+}
+
+/* Sets one of `parts` if it makes a sub-buffer. */
 static yk_status set_argument(const yk_opencl_api *cl, yk_cl_kernel kernel,
                               const yk_parameter *parameters, int count, int index,
-                              yk_cl_memory *part)
+                              yk_cl_memory *parts)
 {
     const yk_parameter *parameter = &parameters[index];
     if (parameter->value)
@@ -171,11 +185,13 @@ static yk_status set_argument(const yk_opencl_api *cl, yk_cl_kernel kernel,
     yk_cl_memory memory = parameter->size ? parameter->address.buffer : NULL;
     if (memory && needs_part(parameters, count, memory)) {
         const yk_cl_region region = {parameter->address.offset, parameter->size};
-        int code;
-        memory = cl->clCreateSubBuffer(memory, YK_CL_MEM_READ_WRITE,
-                                       YK_CL_BUFFER_CREATE_TYPE_REGION, &region, &code);
+        yk_cl_memory *part = &parts[first_alike(parameters, index)];
+        int code = 0;
+        if (!*part)
+            *part = cl->clCreateSubBuffer(memory, YK_CL_MEM_READ_WRITE,
+                                          YK_CL_BUFFER_CREATE_TYPE_REGION, &region, &code);
         YK_TRY(yk_opencl_check("clCreateSubBuffer", code));
-        *part = memory;
+        memory = *part;
     }
     return USE(cl, clSetKernelArg, kernel, index, sizeof memory, &memory);
 }
@@ -185,7 +201,7 @@ static yk_status enqueue(const yk_opencl_api *cl, yk_cl_queue queue, yk_cl_kerne
                          yk_cl_memory *parts, yk_cl_event *command)
 {
     for (int i = 0; i < count; i++) {
-        const yk_status status = set_argument(cl, kernel, parameters, count, i, &parts[i]);
+        const yk_status status = set_argument(cl, kernel, parameters, count, i, parts);
         if (status != YK_OK)
             return YK_FAIL(status, "argument %d: %s", i, yk_error_message());
     }
@@ -199,6 +215,10 @@ yk_status yk_opencl_launch(void *context, void *queue, void *kernel, const yk_gr
 {
     yk_opencl *opencl = context;
     opencl_kernel *own = kernel;
+    /* The driver would take the rest from an earlier launch, whose buffers may have gone. */
+    if ((unsigned)count < own->argument_count)
+        return YK_FAIL(YK_EINVAL, "it takes %u arguments, and was given %d", own->argument_count,
+                       count);
     yk_cl_memory parts[YK_MAX_ARGUMENTS] = {0};
     yk_cl_event command;
     pthread_mutex_lock(&own->lock);

@@ -222,8 +222,8 @@ static void a_launch_that_the_driver_refuses_is_no_fault_of_the_device(void **st
     yk_runtime *runtime = open_on("opencl:0");
     const char *hidden = "#define ALL __global char *out, int more\n__kernel void mine(ALL) {}";
     assert_refused(t.op = with_source(hidden), YK_EINVAL,
-                   "mine, task 0 (port 0, position 0, key 0): kernel mine: clEnqueueNDRangeKernel: "
-                   "CL_INVALID_KERNEL_ARGS");
+                   "mine, task 0 (port 0, position 0, key 0): kernel mine: it takes 2 arguments, "
+                   "and was given 1");
     assert_refused((t.op = with_source(hidden), t.op.output_type = YK_BLOCK_F64), YK_EINVAL,
                    "mine needs exact float64, which opencl:0 lacks");
     yk_device_stats stats = {.size = sizeof stats};
