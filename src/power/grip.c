@@ -67,7 +67,7 @@ void yk_grips_abandon(void)
 static void forget_in_child(void)
 {
     for (yk_grip *grip = grips; grip; grip = grip->next) {
-        yk_claim_drop(&grip->claim);
+        yk_claim_forget(&grip->claim);
         grip->changes.count = 0;
         grip->yielded[YK_KNOB_CLOCK] = grip->yielded[YK_KNOB_POWER] = true;
     }

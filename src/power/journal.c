@@ -105,7 +105,7 @@ yk_status yk_claim_take(const char *root, const char *part, yk_claim *claim)
     return status;
 }
 
-void yk_claim_drop(yk_claim *claim)
+void yk_claim_forget(yk_claim *claim)
 {
     int *const descriptors[] = {&claim->device, &claim->lock, &claim->folder};
     for (size_t i = 0; i < YK_COUNT(descriptors); i++) {
@@ -113,6 +113,17 @@ void yk_claim_drop(yk_claim *claim)
             close(*descriptors[i]);
         *descriptors[i] = -1;
     }
+}
+
+/* Closing alone would leave the locks to a child that has their descriptors, as one does that was
+ * forked while the claim was being taken, or that is being spawned. */
+void yk_claim_drop(yk_claim *claim)
+{
+    if (claim->device >= 0)
+        (void)flock(claim->device, LOCK_UN);
+    if (claim->lock >= 0)
+        (void)flock(claim->lock, LOCK_UN);
+    yk_claim_forget(claim);
 }
 
 /* `text` has room for MOST_BYTES. */

@@ -32,6 +32,9 @@ yk_path yk_claim_folder(const char *root);
 yk_status yk_claim_take(const char *root, const char *part, yk_claim *claim);
 void yk_claim_drop(yk_claim *claim);
 
+/* For a forked child, whose parent keeps the claim. */
+void yk_claim_forget(yk_claim *claim);
+
 /* Gives none if there is no journal, or one from before the last boot, which is removed. One that
  * is damaged or is not this user's is set aside, with YK_EINPUT. */
 yk_status yk_claim_load(const yk_claim *claim, yk_changes *changes);

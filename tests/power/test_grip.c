@@ -2,6 +2,7 @@
 #include "rig.h"
 
 #include "base/checksum.h"
+#include "power/journal.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -392,7 +393,37 @@ static void a_forked_child_restores_nothing(void **state)
     }
     assert_int_equal(waitpid(child, NULL, 0), child);
     assert_exactly(nvml_card_get(0, "locked_clock"), 900);
+    assert_fails(yk_grip_take(rig_gpu(CARD_0), &(yk_grip *){NULL}), YK_ERETRY, "in charge");
     assert_ok(yk_grip_release(grip));
+}
+
+#ifndef __SANITIZE_THREAD__
+static void a_forked_child_starts_a_keeper_of_its_own(void **state)
+{
+    add_everything();
+    assert_ok(yk_grip_release(take(rig_cpu())));
+    end(start_holder(), SIGTERM);
+    assert_lowered(false);
+}
+#endif
+
+/* A claim that is not yet a grip's is unknown to the child's fork handler. */
+static void a_child_that_has_the_locks_does_not_keep_them(void **state)
+{
+    sysroot_add_cpu();
+    yk_claim claim;
+    assert_ok(yk_claim_take(yk_sysroot(), "cpu", &claim));
+    const pid_t child = fork();
+    if (!child) {
+        sleep(60);
+        _exit(0);
+    }
+    assert_true(child > 0);
+    yk_claim_drop(&claim);
+    const yk_status again = yk_claim_take(yk_sysroot(), "cpu", &claim);
+    end(child, SIGKILL);
+    assert_ok(again);
+    yk_claim_drop(&claim);
 }
 
 /* As a run that died has left it, with the card at 200 W. */
@@ -482,6 +513,12 @@ static void a_journal_that_others_could_write_is_not_obeyed(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        /* A holder starts a thread, which TSan refuses in a child of a process that has several. So
+         * these come before this process takes a grip, which the last of them does. */
+        RIG_TEST(settings_come_back_on_exit_and_on_a_signal),
+        RIG_TEST(the_next_run_restores_after_a_kill),
+        RIG_TEST(a_run_that_takes_over_finds_the_first_settings),
+        RIG_TEST(a_part_has_one_holder),
         RIG_TEST(nvml_is_set_to_its_own_steps_and_never_above_what_was_found),
         RIG_TEST(many_clocks_are_thinned),
         RIG_TEST(each_cpufreq_policy_keeps_its_own_range_and_table),
@@ -497,10 +534,10 @@ int main(void)
         RIG_TEST(a_lock_that_is_slow_to_show_is_still_lifted),
         RIG_TEST(a_ceiling_that_is_slow_to_show_is_still_put_back),
         RIG_TEST(a_lost_gpu_keeps_its_journal_until_it_is_back),
-        RIG_TEST(settings_come_back_on_exit_and_on_a_signal),
-        RIG_TEST(the_next_run_restores_after_a_kill),
-        RIG_TEST(a_run_that_takes_over_finds_the_first_settings),
-        RIG_TEST(a_part_has_one_holder),
+#ifndef __SANITIZE_THREAD__
+        RIG_TEST(a_forked_child_starts_a_keeper_of_its_own),
+#endif
+        RIG_TEST(a_child_that_has_the_locks_does_not_keep_them),
         RIG_TEST(a_forked_child_restores_nothing),
         RIG_TEST(a_death_between_the_journal_and_the_setting_loses_nothing),
         RIG_TEST(a_setting_that_was_changed_since_stays),
