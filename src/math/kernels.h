@@ -3,6 +3,7 @@
 #define YK_MATH_KERNELS_H
 
 #include "math/boxes.h"
+#include "math/cells.h"
 #include "math/overlap.h"
 #include "math/pairs.h"
 
@@ -46,6 +47,9 @@ typedef struct yk_product {
 
 /* The most other rows that `nearest_two` takes; a power of two. */
 #define YK_NEAREST_MOST 256
+
+/* The most that `nearest_direct` takes. */
+#define YK_DIRECT_MOST YK_STRIP
 
 /* Rows' nearest others. For `nearest_two` to fill, the arrays need room for YK_PANEL more. */
 typedef struct yk_nearest {
@@ -110,6 +114,10 @@ typedef struct yk_kernels {
     void (*across)(const double *others, const double *rows, int64_t columns, int64_t count,
                    double *distances);
 
+    /* The same for their products, summed in any order, fused or not. */
+    void (*across_products)(const double *others, const double *rows, int64_t columns,
+                            int64_t count, double *products);
+
     /* Copies a row as doubles, scaled to unit length if `unit`. */
     void (*widen)(yk_row row, bool unit, double *values);
 
@@ -147,6 +155,13 @@ typedef struct yk_kernels {
      * an ascending list of rows. Not in int8, and for up to YK_NARROW_COLUMNS. */
     void (*nearest_two)(const yk_frame *frame, const yk_product *product, int64_t other_count,
                         const int32_t *list, int64_t count, const yk_nearest *found);
+
+    /* The same for rows of floats that are not packed, in a frame that is not `unit` and whose
+     * scale is within 2^±100. There are at least two others, packed in float32, and the last one is
+     * repeated up to YK_DIRECT_MOST. */
+    void (*nearest_direct)(const yk_frame *frame, yk_row first, const yk_packed *const *others,
+                           int64_t other_count, const int32_t *list, int64_t count,
+                           const yk_nearest *found);
 
     /* Ages what is known of `count` rows, and lists those now in doubt: a rival may be as near. */
     int64_t (*age_nearest)(const yk_nearest *before, const yk_drifts *drifts, int64_t count,
@@ -207,6 +222,21 @@ typedef struct yk_kernels {
     /* Renews `width` bounds from `first` on, for each listed row r, from lowers[r × width]. */
     void (*keep_pairs)(const yk_pair_bounds *bounds, const float *lowers, int64_t first,
                        int64_t width, const int32_t *list, int64_t count);
+
+    /* Sorts at least YK_STRIP rows into yk_cells_for() of them. `spare` has room for YK_STRIP more
+     * than those rows. */
+    void (*sort_cells)(const yk_frame *frame, const yk_turned *rows, float *spare, yk_cell *cells);
+
+    /* Keeps, in order, the others that may be the nearest to a row of the cell. */
+    void (*sift_others)(const yk_cell *cell, const yk_turned *others, yk_turned *kept);
+
+    /* Writes the number of the nearest other for each row of a leaf, and lists the rows for which
+     * that is in doubt, some of them twice. */
+    int64_t (*nearest_in_cell)(const yk_cell *cell, const yk_turned *rows, const yk_turned *others,
+                               int32_t *winners, int32_t *doubtful);
+
+    /* Lists the places at which two arrays differ. */
+    int64_t (*changes)(const int32_t *before, const int32_t *after, int64_t count, int32_t *list);
 
     yk_range (*range)(yk_row first, int64_t count);
 

@@ -1,6 +1,9 @@
 /* Assigns a piece's rows, a chunk at a time, in the way that suits the centres. */
 #include "jobs/kmeans/chunk.h"
 
+#include "jobs/kmeans/cells.h"
+#include "jobs/kmeans/direct.h"
+
 #include <string.h>
 
 enum {
@@ -12,6 +15,14 @@ size_t yk_assignment_row_bytes(int64_t k, int64_t columns, bool paired)
     if (paired) /* with a word to spare, for aligning the bounds */
         return 4 * sizeof(float) + (size_t)yk_round_up(k, YK_BOUND_RUN) * sizeof(int16_t);
     return (size_t)(2 + yk_centers_group_count(k, columns)) * sizeof(float);
+}
+
+size_t yk_assignment_bytes_of(const yk_centers *centers)
+{
+    const yk_points *points = centers->points;
+    return points->packing == YK_PACK_CELLS
+               ? YK_CELLS_STATE_BYTES
+               : yk_assignment_row_bytes(centers->k, points->columns, centers->paired);
 }
 
 yk_assignment yk_assignment_at(const yk_centers *centers, const void *state, int64_t rows,
@@ -46,6 +57,10 @@ static size_t lay_out(const yk_centers *centers, int64_t rows, yk_chunk *chunk, 
 
 size_t yk_assign_scratch(const yk_centers *centers, int64_t rows)
 {
+    if (centers->points->packing == YK_PACK_CELLS)
+        return yk_cells_scratch(centers, rows);
+    if (centers->points->packing == YK_PACK_NONE)
+        return yk_direct_scratch(centers, rows);
     yk_chunk sizing;
     return lay_out(centers, rows, &sizing, NULL, &(void *){NULL});
 }
@@ -83,10 +98,14 @@ yk_status yk_assign(const yk_centers *centers, yk_visit *visit, const void *befo
                       .kernels = points->kernels,
                       .visit = visit,
                       .movers = after.movers};
-    void *passing;
-    lay_out(centers, rows, &chunk, scratch, &passing);
     if (after.movers)
         after.movers->count = 0;
+    if (points->packing == YK_PACK_NONE)
+        return yk_direct_assign(centers, visit, before, scratch, after);
+    if (points->packing == YK_PACK_CELLS)
+        return yk_cells_assign(centers, visit, before, scratch, after);
+    void *passing;
+    lay_out(centers, rows, &chunk, scratch, &passing);
     if (centers->k == 1 && (before || after.state)) { /* so the survey has checked the rows */
         assign_to_one(centers, rows, !before, after);
         return YK_OK;

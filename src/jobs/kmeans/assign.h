@@ -18,10 +18,7 @@ typedef struct yk_assignment {
 
 size_t yk_assignment_row_bytes(int64_t k, int64_t columns, bool paired);
 
-static inline size_t yk_assignment_bytes_of(const yk_centers *centers)
-{
-    return yk_assignment_row_bytes(centers->k, centers->points->columns, centers->paired);
-}
+size_t yk_assignment_bytes_of(const yk_centers *centers);
 
 /* The assignment of `rows` rows that is stored at `state`, from a chunk's `first` row on. */
 yk_assignment yk_assignment_at(const yk_centers *centers, const void *state, int64_t rows,
@@ -32,6 +29,17 @@ typedef struct yk_movers {
     int32_t *rows; /* with room for one more than the piece has */
     int64_t count;
 } yk_movers;
+
+/* Adds rows that are counted from the piece's row `first`, unless `movers` is NULL. */
+static inline void yk_movers_add(yk_movers *movers, int64_t first, const yk_row_list *changed)
+{
+    if (!movers)
+        return;
+    int32_t *moved = movers->rows + movers->count;
+    for (int64_t i = 0; i < changed->count; i++)
+        moved[i] = (int32_t)first + changed->rows[i];
+    movers->count += changed->count;
+}
 
 /* Where an assignment goes: all of it, or else only its labels. */
 typedef struct yk_assigned {

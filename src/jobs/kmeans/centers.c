@@ -59,7 +59,8 @@ yk_status yk_centers_open(yk_points *points, int64_t k, yk_centers *centers)
     yk_centers made = {.points = points,
                        .k = k,
                        .paired = yk_centers_pair_well(k, points->columns),
-                       .bare = !yk_runtime_uses_cpu(points->runtime)};
+                       .bare = points->packing != YK_PACK_ROWS ||
+                               !yk_runtime_uses_cpu(points->runtime)};
     void *memory;
     YK_TRY(yk_memory_alloc(points->memory, lay_out(&made, k, NULL), "the centres", &memory));
     lay_out(&made, k, memory);

@@ -3,6 +3,7 @@
 
 #include "base/random.h"
 #include "jobs/kmeans/auto_init.h"
+#include "jobs/kmeans/cells.h"
 #include "jobs/kmeans/draw.h"
 #include "jobs/kmeans/lloyd.h"
 #include "jobs/kmeans/model.h"
@@ -59,14 +60,20 @@ static yk_status seed_with_list(fitter *f, bool given, uint64_t seed)
     return status;
 }
 
+static yk_kmeans_init init_of(const yk_fit *fit)
+{
+    return fit->options->init != YK_INIT_AUTO
+               ? fit->options->init
+               : yk_kmeans_auto_init(yk_dataset_rows(fit->rows), yk_dataset_columns(fit->rows),
+                                     fit->options->k);
+}
+
 static yk_status seed_centers(fitter *f)
 {
     const yk_kmeans_options *options = f->fit->options;
     yk_station *station = &f->station;
     const uint64_t seed = yk_random(options->seed, (uint64_t)(YK_STREAM_RESTARTS + f->restart));
-    yk_kmeans_init init = options->init;
-    if (init == YK_INIT_AUTO)
-        init = yk_kmeans_auto_init(station->points.rows, station->points.columns, options->k);
+    const yk_kmeans_init init = init_of(f->fit);
     if (init == YK_INIT_GREEDY)
         return yk_seed_greedy(station, options->k, seed);
     if (init == YK_INIT_SCALABLE)
@@ -235,26 +242,32 @@ static yk_status lead(void *context)
     return yk_station_announce(&f->station, news);
 }
 
-/* A bound for each pair pays while a row's take at most twice its floats, and stay in memory beside
- * the packed rows, of which yk_points_keep_packed() keeps half of what would fit. */
-static bool has_room_for_pairs(yk_runtime *runtime, const yk_fit *fit)
+/* Whether so many bytes for each row stay in memory. yk_points_keep_packed() keeps half of the
+ * packed rows that would fit. */
+static bool has_room(yk_runtime *runtime, const yk_fit *fit, size_t state_bytes,
+                     size_t packed_bytes)
 {
-    const int64_t k = fit->options->k, columns = yk_dataset_columns(fit->rows);
+    const size_t centers = yk_centers_bytes(fit->options->k, yk_dataset_columns(fit->rows));
     const double rows =
         (double)yk_dataset_rows(fit->rows) / yk_cluster_size(yk_runtime_cluster(runtime));
-    const double bounds = rows * (double)yk_assignment_row_bytes(k, columns, true);
-    const double packed = rows * (double)(columns + (int64_t)sizeof(yk_packed));
+    const double state = rows * (double)state_bytes, packed = rows * (double)packed_bytes;
     const double room = (double)yk_memory_available(yk_runtime_memory(runtime));
-    return yk_centers_pair_well(k, columns) && k <= 4 * columns &&
-           bounds + 2 * packed + 5 * (double)yk_centers_bytes(k, columns) <= room &&
-           (!fit->options->cache || bounds + packed <= (double)fit->options->cache);
+    return state + 2 * packed + 5 * (double)centers <= room &&
+           (!fit->options->cache || state + packed <= (double)fit->options->cache);
 }
 
 static yk_status equip(yk_runtime *runtime, const yk_fit *fit, yk_station *station)
 {
     const yk_kmeans_options *options = fit->options;
     const int64_t k = options->k, columns = yk_dataset_columns(fit->rows);
-    const bool paired = has_room_for_pairs(runtime, fit);
+    /* A bound for each pair pays while a row's take at most twice its floats. */
+    const bool paired = yk_centers_pair_well(k, columns) && k <= 4 * columns &&
+                        has_room(runtime, fit, yk_assignment_row_bytes(k, columns, true),
+                                 (size_t)columns + sizeof(yk_packed));
+    const bool keeps_cells =
+        columns <= YK_CELL_COLUMNS &&
+        has_room(runtime, fit, YK_SEED_STATE_BYTES, yk_cells_bytes(1024, columns) / 1024 + 1);
+    const int64_t passes = yk_min(options->max_iter, USUAL_ROUNDS) + 1;
     const size_t row_bytes = yk_assignment_row_bytes(k, columns, paired);
     const yk_station_options wanted = {.dataset = fit->rows,
                                        .weights = fit->weights,
@@ -274,8 +287,11 @@ static yk_status equip(yk_runtime *runtime, const yk_fit *fit, yk_station *stati
     points->effort.products = (double)points->rows / station->ranks * (double)columns * (double)k *
                               (double)options->restarts *
                               (double)yk_min(options->max_iter, USUAL_ROUNDS);
-    YK_TRY(yk_centers_open(points, k, &station->centers));
+    YK_TRY(yk_station_equip(station, passes, keeps_cells));
     station->centers.paired = paired;
+    const yk_kmeans_init init = init_of(fit);
+    if (init == YK_INIT_GREEDY || init == YK_INIT_SCALABLE) /* the survey packs for the seeding */
+        yk_points_pack_as(points, yk_seed_packing(station, init == YK_INIT_GREEDY));
     YK_TRY(yk_kmeans_model_create(fit->data, k, options->spherical, &station->model));
     station->seeds = station->centers.values;
     station->labels_only = options->labels_only;

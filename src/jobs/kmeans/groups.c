@@ -86,12 +86,7 @@ static int64_t screen_few(yk_chunk *chunk, int64_t count)
     chunk->kernels->nearest_two(&chunk->points->frame, &product, centers->k, chunk->list, count,
                                 &chunk->nearest);
     chunk->kernels->adopt_nearest(&chunk->nearest, &known, chunk->count, &changed, &left);
-    if (chunk->movers) {
-        int32_t *moved = chunk->movers->rows + chunk->movers->count;
-        for (int64_t i = 0; i < changed.count; i++)
-            moved[i] = (int32_t)chunk->first + changed.rows[i];
-        chunk->movers->count += changed.count;
-    }
+    yk_movers_add(chunk->movers, chunk->first, &changed);
     return left.count;
 }
 

@@ -4,6 +4,8 @@
 
 #include <stdatomic.h>
 
+_Static_assert(YK_STRIP == 16, "checkpoints hold the sums with their limbs padded to this");
+
 typedef struct lloyd {
     yk_station *station;
     yk_cluster_sums sums;

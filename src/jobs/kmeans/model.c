@@ -59,7 +59,7 @@ static yk_status equip(yk_runtime *runtime, const yk_kmeans_model *model,
     yk_points *points = &station->points;
     points->effort.products =
         (double)points->rows / station->ranks * (double)points->columns * (double)model->k;
-    YK_TRY(yk_centers_open(points, model->k, &station->centers));
+    YK_TRY(yk_station_equip(station, 1, false));
     memcpy(station->centers.values, model->centers, yk_station_bytes(station, model->k));
     return yk_centers_start(&station->centers, model->k);
 }

@@ -1,6 +1,8 @@
 /* Cutting a data set into pieces, and choosing how to screen it. */
 #include "jobs/kmeans/points.h"
 
+#include "jobs/kmeans/cells.h"
+
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -12,7 +14,8 @@ enum {
     ROWS_PER_FRAME_ROW = 16,
     PIECES_PER_LANE = 12,
     FEWEST_PER_LANE = 4,
-    HALVINGS = 4, /* of the last pieces */
+    TREES_PER_LANE = 2, /* of rows that may go in cells, which are the finer the more there are */
+    HALVINGS = 4,       /* of the last pieces */
     /* The least that is worth a task: so many bytes packed and kept, within these many rows. */
     PIECE_BYTES = 128 << 10,
     FEWEST_PIECE_ROWS = 120,
@@ -77,7 +80,8 @@ static yk_status cut(yk_points *points, int64_t brief_rows)
                  FEWEST_PIECE_ROWS, ENOUGH_PIECE_ROWS);
     const int64_t enough =
         yk_clamp(points->rows / (lanes * FEWEST_PER_LANE), worthwhile, ENOUGH_PIECE_ROWS);
-    const int64_t share = yk_max(points->rows / (lanes * PIECES_PER_LANE), enough);
+    const int64_t per_lane = points->columns <= YK_CELL_COLUMNS ? TREES_PER_LANE : PIECES_PER_LANE;
+    const int64_t share = yk_max(points->rows / (lanes * per_lane), enough);
     const size_t row_bytes = points->layout.row_bytes + 2 * points->state_bytes + ROW_SCRATCH;
     const int64_t most_rows = yk_dataset_block_rows(points->runtime, row_bytes);
     const int64_t least_rows = yk_max(yk_min(share, brief_rows), SMALLEST_SHARE);
@@ -138,14 +142,20 @@ void yk_points_keep_packed(yk_points *points, size_t reserved)
     points->packed_room = available > reserved ? (available - reserved) / 2 : 0;
 }
 
+size_t yk_points_packed_bytes(const yk_points *points, int64_t rows)
+{
+    return points->packing == YK_PACK_CELLS ? yk_cells_bytes(rows, points->columns)
+                                            : (size_t)rows * points->layout.row_bytes;
+}
+
 static size_t packed_bytes(const yk_points *points, int64_t piece)
 {
-    return (size_t)points->pieces.at[piece].rows * points->layout.row_bytes;
+    return yk_points_packed_bytes(points, points->pieces.at[piece].rows);
 }
 
 void yk_points_promise(yk_points *points, int64_t first, int64_t end)
 {
-    for (int64_t i = first; i < end; i++) {
+    for (int64_t i = first; points->packing != YK_PACK_NONE && i < end; i++) {
         if (points->holds[i].keeps)
             continue;
         if (points->packed_bytes + packed_bytes(points, i) > points->packed_room)
@@ -160,6 +170,13 @@ static void drop_packed(yk_points *points, int64_t piece)
     yk_block_release(atomic_exchange(&points->pieces.at[piece].packed, NULL));
     points->packed_bytes -= points->holds[piece].keeps ? packed_bytes(points, piece) : 0;
     points->holds[piece].keeps = false;
+}
+
+void yk_points_pack_as(yk_points *points, yk_packing packing)
+{
+    for (int64_t i = 0; packing != points->packing && i < points->pieces.count; i++)
+        drop_packed(points, i);
+    points->packing = packing;
 }
 
 void yk_points_refine(yk_points *points)
@@ -228,7 +245,8 @@ yk_status yk_points_gather(const yk_points *points, const int64_t *rows, int64_t
     for (int64_t i = 0; i < count; i++) {
         double *row = values + i * points->columns;
         const yk_row view = yk_row_of_doubles(row, points->columns);
-        YK_TRY(yk_rows_check(points->dataset, view, rows[i], 1));
+        if (!(points->kernels->range(view, 1).largest <= YK_VALUE_LIMIT))
+            return yk_rows_check(points->dataset, view, rows[i], 1);
         if (points->spherical)
             points->kernels->widen(view, true, row);
     }
@@ -239,12 +257,13 @@ bool yk_points_too_coarse(const yk_points *points, const yk_doubts *doubts, int6
                           int64_t slots)
 {
     /* In cycles. Most of a doubtful row's cost is fetching it; a finer screen fetches and
-     * multiplies twice as much. A few unlucky rows are not enough to decide on. */
+     * multiplies twice as much, and narrower vectors, which have short sums, take twice as long. A
+     * few unlucky rows are not enough to decide on. */
     const double columns = (double)points->columns;
     const double rechecking =
         (double)doubts->rows * (columns + 250) + (double)doubts->pairs * (columns / 8 + 30);
-    const double refining =
-        (double)yk_max(rows, 256) *
-        ((double)points->layout.words * 0.7 + (double)slots * yk_screen_cost(&points->layout));
+    const double screening = yk_screen_cost(&points->layout) * (1 + points->layout.short_sums);
+    const double refining = (double)yk_max(rows, 256) *
+                            ((double)points->layout.words * 0.7 + (double)slots * screening);
     return points->layout.precision != YK_FLOAT32 && rechecking > refining;
 }

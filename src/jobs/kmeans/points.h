@@ -15,6 +15,13 @@ typedef struct yk_hold {
     bool keeps;    /* there is room for its packed rows */
 } yk_hold;
 
+/* What is made of the rows, which also decides how they are assigned. */
+typedef enum yk_packing {
+    YK_PACK_ROWS,  /* one by one, in the points' layout */
+    YK_PACK_CELLS, /* see cells.h */
+    YK_PACK_NONE   /* see direct.h */
+} yk_packing;
+
 typedef struct yk_points {
     yk_runtime *runtime;
     yk_memory *memory;
@@ -26,6 +33,7 @@ typedef struct yk_points {
     bool spherical;
     yk_frame frame;
     yk_layout layout; /* changes only between rounds, to a finer precision */
+    yk_packing packing;
     yk_pieces pieces;
     yk_hold *holds;    /* per piece */
     int64_t unit_rows; /* of the units that are leased; 0 if each piece is one */
@@ -53,6 +61,12 @@ void yk_points_keep_packed(yk_points *points, size_t reserved);
 
 /* Promises room for their packed rows to those pieces, as far as it goes. */
 void yk_points_promise(yk_points *points, int64_t first, int64_t end);
+
+/* The bytes of so many packed rows. */
+size_t yk_points_packed_bytes(const yk_points *points, int64_t rows);
+
+/* Sets `packing`. If that is a change, it drops the packed rows and those promises. */
+void yk_points_pack_as(yk_points *points, yk_packing packing);
 
 /* Goes to the next precision, and drops the packed rows and those promises. */
 void yk_points_refine(yk_points *points);
@@ -92,6 +106,7 @@ typedef struct yk_visit {
     const void *packed;
     void *unfilled; /* `packed`, if it is scratch that yk_visit_pack() must fill */
     float *work;    /* yk_pack_work(columns) floats */
+    float *spare;   /* for packing into cells */
     double *row;    /* room for one row */
     void *scratch;  /* the sweep's own */
     yk_block *new_packed;
@@ -104,7 +119,8 @@ typedef struct yk_visit {
 /* Makes the piece's next state, to be filled. */
 yk_status yk_visit_new_state(yk_visit *visit, size_t row_bytes, void **state);
 
-/* Makes sure that `count` rows of the piece, from `first` on, are packed. */
+/* Makes sure that `count` rows of the piece, from `first` on, are packed. In cells, that must be
+ * all of them. */
 yk_status yk_visit_pack(const yk_visit *visit, int64_t first, int64_t count);
 
 /* Row `index` of the piece as the reference sees it. It may be valid only until the next call. */

@@ -5,18 +5,26 @@
 
 #include <string.h>
 
+typedef struct terms {
+    int64_t most;
+    int64_t greedy;
+} terms;
+
 static yk_status begin(yk_station *station, const yk_order *order)
 {
     yk_station_tidy(station);
     yk_points_forget(&station->points);
-    return yk_centers_open(&station->points, *(const int64_t *)order->head, &station->aside);
+    const terms *t = order->head;
+    yk_points_pack_as(&station->points, yk_seed_packing(station, t->greedy));
+    return yk_centers_open(&station->points, t->most, &station->aside);
 }
 
 const yk_duty yk_duty_seeding = {.begin = begin};
 
-yk_status yk_seed_begin(yk_station *station, int64_t most)
+yk_status yk_seed_begin(yk_station *station, int64_t most, bool greedy)
 {
-    return yk_station_tell(station, (yk_order){.duty = &yk_duty_seeding, YK_HEAD(most)});
+    const terms t = {most, greedy};
+    return yk_station_tell(station, (yk_order){.duty = &yk_duty_seeding, YK_HEAD(t)});
 }
 
 yk_status yk_seed_take_in(const yk_intake *intake, yk_visit *visit, const int32_t *labels,

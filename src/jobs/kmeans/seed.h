@@ -16,8 +16,14 @@ yk_status yk_seed_greedy(yk_station *station, int64_t k, uint64_t seed);
 /* k-means||: a few passes gather several times k candidates, and k-means++ chooses among them. */
 yk_status yk_seed_scalable(yk_station *station, int64_t k, uint64_t seed);
 
+/* Greedy seeding screens packed rows, and the other has too many candidates to do without. */
+static inline yk_packing yk_seed_packing(const yk_station *station, bool greedy)
+{
+    return station->packing == YK_PACK_CELLS && !greedy ? YK_PACK_CELLS : YK_PACK_ROWS;
+}
+
 /* Clears every rank's state, and gives it room for `most` centres aside. */
-yk_status yk_seed_begin(yk_station *station, int64_t most);
+yk_status yk_seed_begin(yk_station *station, int64_t most, bool greedy);
 
 /* Some seeds, to be taken in by the rows' state. */
 typedef struct yk_intake {

@@ -10,8 +10,14 @@
 #include <string.h>
 
 enum {
-    PRECISE_BITS = 48 /* a total below this has lost too much to rounding, and is rescaled */
+    PRECISE_BITS = 48, /* a total below this has lost too much to rounding, and is rescaled */
+    MANY_STEPS = 64
 };
+
+/* In rows × (columns + 64): a step that is over about as soon as its messages would be, and steps
+ * that take a few seconds in all. */
+#define BRIEF_STEP 0x1p23
+#define UNSAVED_STEPS 0x1p34
 
 /* The rounds of a step. Most steps begin with the third. */
 enum {
@@ -31,6 +37,9 @@ typedef struct ledger {
 /* Between two rounds, it is ready for the next: a resumed run must not clear what was absorbed. */
 typedef struct greedy {
     yk_station *station;
+    int64_t k;
+    uint64_t seed;
+    const yk_journal *journal;
     int trial_count;
     yk_step step;
     int64_t phase;
@@ -231,13 +240,16 @@ static yk_status restore(greedy *g, const yk_journal *journal, int64_t k)
     return yk_journal_get(journal, "seeds", YK_ARRAY_F64, g->station->seeds, place[0] * columns);
 }
 
-static yk_status choose(greedy *g, const yk_journal *journal, int64_t k, uint64_t seed)
+static yk_status choose(void *context)
 {
+    greedy *g = context;
+    const int64_t k = g->k;
+    const uint64_t seed = g->seed;
     yk_station *station = g->station;
     const yk_points *points = &station->points;
-    YK_TRY(yk_seed_begin(station, g->trial_count));
-    if (yk_journal_resumed(journal))
-        YK_TRY(restore(g, journal, k));
+    YK_TRY(yk_seed_begin(station, g->trial_count, true));
+    if (yk_journal_resumed(g->journal))
+        YK_TRY(restore(g, g->journal, k));
     else
         YK_TRY(yk_points_gather(points, &(int64_t){first_row(station, seed)}, 1, station->seeds));
     YK_TRY(tell_seeds(station, 0, g->step.center, station->seeds));
@@ -251,11 +263,25 @@ static yk_status choose(greedy *g, const yk_journal *journal, int64_t k, uint64_
     return YK_OK;
 }
 
+/* A run that resumes among the steps must first end the round that was under way. */
+static bool is_quicker_alone(const greedy *g)
+{
+    const yk_points *points = &g->station->points;
+    const double step = (double)points->rows * (double)(points->columns + 64);
+    return g->station->ranks > 1 && g->k >= MANY_STEPS && step <= BRIEF_STEP &&
+           (!g->journal ||
+            (step * (double)g->k <= UNSAVED_STEPS && !yk_journal_resumed(g->journal)));
+}
+
 yk_status yk_seed_greedy(yk_station *station, int64_t k, uint64_t seed)
 {
     /* Weighted rows are few, so a full strip of trials costs little and chooses better. */
     const int64_t trials = station->weights ? YK_STRIP : 2 + (int64_t)(yk_log2((double)k) * YK_LN2);
-    greedy g = {.station = station, .trial_count = (int)yk_min(YK_STRIP, trials), .step.center = 1};
+    greedy g = {.station = station,
+                .k = k,
+                .seed = seed,
+                .trial_count = (int)yk_min(YK_STRIP, trials),
+                .step.center = 1};
     const size_t bytes = (size_t)ledger_bytes(&g) + yk_station_bytes(station, g.trial_count);
     void *memory;
     YK_TRY(yk_memory_alloc(station->points.memory, bytes, "seeding", &memory));
@@ -263,8 +289,10 @@ yk_status yk_seed_greedy(yk_station *station, int64_t k, uint64_t seed)
     g.trials = (double *)(g.ledgers + station->points.units);
     yk_journal *journal;
     yk_status status = yk_kmeans_journal(station->journal, "greedy", save, &g, &journal);
+    g.journal = journal;
     if (status == YK_OK)
-        status = yk_kmeans_conclude(journal, choose(&g, journal, k, seed));
+        status = yk_kmeans_conclude(
+            journal, is_quicker_alone(&g) ? yk_station_withdraw(station, choose, &g) : choose(&g));
     yk_memory_free(station->points.memory, memory);
     return status;
 }

@@ -236,7 +236,7 @@ static int64_t distinct_candidates(const scalable *s)
 static yk_status gather_candidates(scalable *s, int64_t k, uint64_t seed)
 {
     yk_station *station = s->station;
-    YK_TRY(yk_seed_begin(station, s->terms.most));
+    YK_TRY(yk_seed_begin(station, s->terms.most, false));
     const int64_t first = yk_weights_draw(station->points.weights, station->points.rows, seed, 0);
     YK_TRY(yk_points_gather(&station->points, &first, 1, station->aside.values));
     s->drawn = 1;

@@ -1,6 +1,8 @@
 /* Carries the leader's orders to the workers, over leases. */
 #include "jobs/kmeans/station.h"
 
+#include "jobs/kmeans/cells.h"
+#include "jobs/kmeans/direct.h"
 #include "yoke/cluster.h"
 
 #include <string.h>
@@ -22,6 +24,7 @@ static yk_status place(yk_station *station, const yk_order *order)
 {
     yk_station_tidy(station);
     yk_points_forget(&station->points);
+    yk_points_pack_as(&station->points, station->packing);
     yk_station_copy(station->centers.values, order);
     return yk_centers_start(&station->centers, *(const int64_t *)order->head);
 }
@@ -67,6 +70,16 @@ yk_status yk_station_open(yk_runtime *runtime, const yk_station_options *options
         station->points.layout =
             yk_layout_shortened(station->points.kernels, station->points.layout);
     return YK_OK;
+}
+
+yk_status yk_station_equip(yk_station *station, int64_t passes, bool keeps_cells)
+{
+    yk_points *points = &station->points;
+    station->packing = yk_cells_pay(points, station->k, keeps_cells ? passes : 1) ? YK_PACK_CELLS
+                       : yk_direct_pays(points, station->k, passes)               ? YK_PACK_NONE
+                                                                                  : YK_PACK_ROWS;
+    yk_points_pack_as(points, station->packing);
+    return yk_centers_open(points, station->k, &station->centers);
 }
 
 void yk_station_tidy(yk_station *station)
@@ -180,6 +193,20 @@ yk_status yk_station_run(yk_station *station, yk_status (*lead)(void *context), 
                                .journal = station->journal,
                                .local = station->ranks == 1};
     return yk_leases_run(station->points.runtime, &job);
+}
+
+yk_status yk_station_withdraw(yk_station *station, yk_status (*lead)(void *context), void *context)
+{
+    const int ranks = station->ranks;
+    yk_leases *leases = station->leases;
+    yk_journal *journal = station->journal;
+    station->ranks = 1;
+    station->journal = NULL;
+    const yk_status status = yk_station_run(station, lead, context);
+    station->ranks = ranks;
+    station->leases = leases;
+    station->journal = journal;
+    return status;
 }
 
 yk_status yk_station_announce(yk_station *station, yk_order news)

@@ -55,6 +55,7 @@ struct yk_station {
     yk_order order;      /* of the present round */
 
     yk_points points;
+    yk_packing packing; /* of the points, once they are seeded */
     yk_centers centers;
     yk_centers aside;       /* trials, fresh candidates or the previous centres */
     yk_subset rows;         /* candidates or a sample */
@@ -82,8 +83,14 @@ yk_status yk_station_open(yk_runtime *runtime, const yk_station_options *options
                           yk_station *station);
 void yk_station_close(yk_station *station);
 
+/* Chooses the `packing` for so many passes with the station's k, and opens its centres. */
+yk_status yk_station_equip(yk_station *station, int64_t passes, bool keeps_cells);
+
 /* Calls `lead` on rank 0, and follows its orders on the others. */
 yk_status yk_station_run(yk_station *station, yk_status (*lead)(void *context), void *context);
+
+/* For the leader: calls `lead` with all its orders kept to rank 0, and no save among them. */
+yk_status yk_station_withdraw(yk_station *station, yk_status (*lead)(void *context), void *context);
 
 /* Has the other ranks follow some news; yk_station_tell() includes this one. */
 yk_status yk_station_announce(yk_station *station, yk_order news);

@@ -2,6 +2,7 @@
 #include "jobs/kmeans/sweep.h"
 
 #include "jobs/cost.h"
+#include "jobs/kmeans/cells.h"
 #include "jobs/kmeans/device/bite.h"
 #include "jobs/kmeans/measure.h"
 #include "jobs/rounds.h"
@@ -66,8 +67,11 @@ static size_t lay_out(const sweeper *s, const yk_piece *piece, yk_visit *visit, 
     visit->scratch = yk_arena_take(&arena, 1, own_scratch(sweep, piece));
     *measuring =
         yk_arena_take(&arena, 1, sweep->map ? 0 : yk_measure_scratch(sweep->centers, piece->rows));
-    if (sweep->centers && !piece->packed && !keeps_packed(points, piece))
-        visit->unfilled = yk_arena_take(&arena, piece->rows, points->layout.row_bytes);
+    if (sweep->centers && points->packing != YK_PACK_NONE && !piece->packed &&
+        !keeps_packed(points, piece))
+        visit->unfilled = yk_arena_take(&arena, 1, yk_points_packed_bytes(points, piece->rows));
+    if (points->packing == YK_PACK_CELLS && !piece->packed && (sweep->centers || sweep->packs))
+        visit->spare = yk_arena_take(&arena, 1, yk_cells_spare_bytes(piece->rows, points->columns));
     return arena.used;
 }
 
@@ -88,14 +92,13 @@ static void describe(void *context, int64_t term, yk_term *needs)
     needs->scratch_bytes = lay_out(s, piece, &(yk_visit){0}, NULL, &(void *){NULL});
     needs->output_bytes = (size_t)piece->rows * s->sweep->state_bytes;
     if (adds_packed(s, piece))
-        needs->output_bytes += (size_t)piece->rows * s->points->layout.row_bytes;
+        needs->output_bytes += yk_points_packed_bytes(s->points, piece->rows);
 }
 
-static yk_status emit(const yk_visit *visit, size_t row_bytes, yk_block **block, void **data)
+static yk_status emit(const yk_visit *visit, size_t bytes, yk_block **block, void **data)
 {
-    const yk_block_info info = {.bytes = (size_t)visit->piece->rows * row_bytes,
-                                .rows = visit->piece->rows,
-                                .position = visit->piece->first};
+    const yk_block_info info = {
+        .bytes = bytes, .rows = visit->piece->rows, .position = visit->piece->first};
     YK_TRY(yk_task_emit(visit->task, 0, &info, data));
     *block = yk_task_output(visit->task, visit->new_packed ? 1 : 0);
     return YK_OK;
@@ -103,13 +106,15 @@ static yk_status emit(const yk_visit *visit, size_t row_bytes, yk_block **block,
 
 yk_status yk_visit_new_state(yk_visit *visit, size_t row_bytes, void **state)
 {
-    return emit(visit, row_bytes, &visit->new_state, state);
+    return emit(visit, (size_t)visit->piece->rows * row_bytes, &visit->new_state, state);
 }
 
 static yk_status pack_into(const yk_visit *visit, int64_t first, int64_t count, void *packed)
 {
     const yk_points *points = visit->points;
     const yk_row rows = yk_row_at(visit->rows, first);
+    if (points->packing == YK_PACK_CELLS)
+        return yk_cells_pack(visit, packed);
     if (points->kernels->pack(&points->frame, &points->layout, YK_SIDE_ROWS, rows, count,
                               visit->work,
                               (char *)packed + (size_t)first * points->layout.row_bytes))
@@ -138,7 +143,8 @@ static yk_status map(void *context, yk_task *task, int64_t term)
     visit->packed = visit->unfilled ? visit->unfilled : yk_task_input_data(task, INPUT_PACKED);
     if (adds_packed(s, piece)) {
         void *packed;
-        YK_TRY(emit(visit, s->points->layout.row_bytes, &visit->new_packed, &packed));
+        YK_TRY(emit(visit, yk_points_packed_bytes(s->points, piece->rows), &visit->new_packed,
+                    &packed));
         YK_TRY(pack_into(visit, 0, piece->rows, packed));
         visit->packed = packed;
     }

@@ -41,8 +41,9 @@ static yk_status measure(void *context, yk_visit *visit)
     const hunt *h = context;
     const int64_t rows = visit->piece->rows;
     const int32_t *labels = memcpy(labels_of(visit), visit->state, (size_t)rows * sizeof *labels);
-    const float *uppers =
-        visit->piece->bounded ? yk_assignment_at(h->centers, visit->state, rows, 0).uppers : NULL;
+    const float *uppers = visit->piece->bounded && visit->points->packing != YK_PACK_CELLS
+                              ? yk_assignment_at(h->centers, visit->state, rows, 0).uppers
+                              : NULL;
     const float cutoff = atomic_load_explicit(&h->cutoff, memory_order_relaxed);
     double *distances = visit->scratch;
     for (int64_t row = 0; row < rows; row++) {

@@ -82,4 +82,36 @@ static void across_distances(const double *others, const double *rows, int64_t c
         distances[i] = sqrt(distances[i]);
 }
 
+#define PRODUCT_ROWS (12 / ACROSS_VECTORS)
+
+/* Here madd_doubles() may round once or twice. */
+static void across_products(const double *others, const double *rows, int64_t columns,
+                            int64_t count, double *products)
+{
+    for (int64_t first = 0; first < count; first += PRODUCT_ROWS) {
+        const double *tile[PRODUCT_ROWS];
+        for (int64_t r = 0; r < PRODUCT_ROWS; r++)
+            tile[r] = rows + (first + r < count ? first + r : first) * columns;
+        vd sums[PRODUCT_ROWS][ACROSS_VECTORS] = {{{0}}};
+        for (int64_t j = 0; j < columns; j++) {
+            UNROLL
+            for (int r = 0; r < PRODUCT_ROWS; r++) {
+                UNROLL
+                for (int64_t v = 0; v < ACROSS_VECTORS; v++)
+                    sums[r][v] =
+                        madd_doubles(tile[r][j] - (vd){0},
+                                     (vd)load(others + j * YK_ACROSS + v * DOUBLES), sums[r][v]);
+            }
+        }
+        UNROLL
+        for (int64_t r = 0; r < PRODUCT_ROWS; r++) {
+            if (first + r >= count)
+                break;
+            UNROLL
+            for (int64_t v = 0; v < ACROSS_VECTORS; v++)
+                store(products + (first + r) * YK_ACROSS + v * DOUBLES, (vf)sums[r][v]);
+        }
+    }
+}
+
 #endif

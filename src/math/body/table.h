@@ -8,6 +8,8 @@
 
 #include "math/body/across.h"
 #include "math/body/boxes.h"
+#include "math/body/cells.h"
+#include "math/body/direct.h"
 #include "math/body/duel.h"
 #include "math/body/known.h"
 #include "math/body/nearest.h"
@@ -34,6 +36,7 @@ const yk_kernels LEVEL_TABLE = {
     .leaf_keys = leaf_keys,
     .node_keys = node_keys,
     .across = across_distances,
+    .across_products = across_products,
     .widen = settle_widen,
     .pack = pack_rows,
     .hits = product_hits,
@@ -43,6 +46,7 @@ const yk_kernels LEVEL_TABLE = {
     .pair = product_pair,
     .duel = duel,
     .nearest_two = nearest_two,
+    .nearest_direct = direct_nearest,
     .age_nearest = known_age,
     .adopt_nearest = known_adopt,
     .least_root = select_least_root,
@@ -59,6 +63,10 @@ const yk_kernels LEVEL_TABLE = {
     .least_pair = pairs_least,
     .find_pair = pairs_find,
     .keep_pairs = pairs_keep,
+    .sort_cells = cells_sort,
+    .sift_others = cells_sift,
+    .nearest_in_cell = cells_nearest,
+    .changes = cells_changes,
     .range = sums_range,
     .accumulate = sums_accumulate,
     .transfer = sums_transfer,

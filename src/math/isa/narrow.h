@@ -33,7 +33,7 @@ INLINE vf look_up(const void *table, size_t stride, int64_t runs, vi places)
 }
 
 #if LANES == 4
-/* a × b + c, where the product is exact. */
+/* a × b + c. It is not fused, so where the bits matter, the product must be exact. */
 INLINE vd madd_doubles(vd a, vd b, vd c)
 {
     return a * b + c;

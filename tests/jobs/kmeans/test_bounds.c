@@ -3,6 +3,7 @@
 #include "jobs/fixture.h"
 
 #include "jobs/kmeans/assign.h"
+#include "jobs/kmeans/direct.h"
 #include "jobs/kmeans/lloyd.h"
 #include "math/reference.h"
 
@@ -15,6 +16,7 @@ static bool bounds_hold(const yk_centers *centers, const yk_visit *visit, const 
                         int64_t row)
 {
     const int64_t rows = visit->piece->rows;
+    const bool in_cells = centers->points->packing == YK_PACK_CELLS;
     const int64_t first = row / centers->chunk_rows * centers->chunk_rows;
     const yk_assignment chunk = yk_assignment_at(centers, state, rows, first);
     const int64_t at = row - first, count = yk_min(centers->chunk_rows, rows - first);
@@ -26,14 +28,16 @@ static bool bounds_hold(const yk_centers *centers, const yk_visit *visit, const 
             yk_reference_squared(yk_center_values(centers, center), yk_visit_row(visit, row));
         const double distance = sqrt(square) * centers->points->frame.scale;
         const int64_t slot = centers->slot_of[center];
+        nearest = square < least ? center : nearest;
+        least = fmin(least, square);
+        if (in_cells)
+            continue;
         const double bound =
             centers->paired
                 ? chunk.pairs[at * yk_round_up(centers->k, YK_BOUND_RUN) + slot] / chunk.scales[at]
                 : chunk.bounds[slot / centers->group_slots * count + at];
         hold &= center == chunk.labels[at] ? fmin(distance, YK_FAR_MOVE) <= chunk.uppers[at]
                                            : bound <= distance;
-        nearest = square < least ? center : nearest;
-        least = fmin(least, square);
     }
     return hold && chunk.labels[at] == nearest;
 }
@@ -121,6 +125,7 @@ typedef struct course {
     yk_row data;
     int64_t rows;
     int64_t k;
+    yk_packing packing;
     bool paired;
     bool spherical;
     uint64_t tosses; /* a seed, or 0 for gentler moves */
@@ -135,7 +140,7 @@ static void move_centers(const course *c, uint64_t round, yk_centers *centers)
     else
         assert_ok(round == 5 ? yk_centers_move(centers, fling, centers)
                              : yk_centers_move(centers, shake, &s));
-    if (c->tosses ? t.seed % 4 == 0 : round == 3)
+    if (!centers->bare && (c->tosses ? t.seed % 4 == 0 : round == 3))
         assert_ok(yk_centers_regroup(centers));
 }
 
@@ -150,6 +155,11 @@ static void check_rounds(course c)
     assert_ok(yk_points_open(runtime, dataset, c.spherical, state_bytes, 0, 0, &points));
     if (c.k > 100 || c.tosses % 2)
         points.layout = yk_layout_shortened(points.kernels, points.layout);
+    yk_points_pack_as(&points, c.packing == YK_PACK_NONE && !yk_direct_pays(&points, c.k, 1)
+                                   ? YK_PACK_ROWS
+                                   : c.packing);
+    if (c.tosses % 3)
+        yk_points_keep_packed(&points, 0);
     assert_ok(yk_centers_open(&points, c.k, &centers));
     centers.paired = c.paired;
     for (int64_t center = 0; center < c.k; center++)
@@ -206,11 +216,31 @@ static void bounds_hold_when_centers_jump_and_tie(void **state)
     }
 }
 
+static void cells_and_unpacked_rows_find_the_nearest(void **state)
+{
+    for (int number = 0; number < sample_cases(8 * SAMPLE_KINDS); number++) {
+        dice d = {.seed = 600 + (uint64_t)number};
+        const bool in_cells = number % 2;
+        course c = {.packing = in_cells ? YK_PACK_CELLS : YK_PACK_NONE, .tosses = d.seed};
+        c.rows = in_cells ? dice_between(&d, 10, 900) : 130;
+        c.spherical = in_cells && dice_unit(&d) < 0.2;
+        c.k = dice_between(&d, 2, in_cells ? yk_min(c.rows, 60) : YK_DIRECT_MOST);
+        const int64_t columns =
+            in_cells ? dice_between(&d, 1, YK_CELL_COLUMNS) : dice_between(&d, 16, 100);
+        c.data = sample_rows((sample_kind)(number % SAMPLE_KINDS), d.seed, 0, c.rows, columns,
+                             !in_cells || dice_unit(&d) < 0.6);
+        if (!use_level((int)dice_between(&d, 0, 4)))
+            use_level(0);
+        check_rounds(c);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_stored_bound_holds_after_every_round),
         cmocka_unit_test(bounds_hold_when_centers_jump_and_tie),
+        cmocka_unit_test(cells_and_unpacked_rows_find_the_nearest),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

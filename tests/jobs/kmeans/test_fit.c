@@ -3,7 +3,7 @@
 #include "jobs/kmeans/problem.h"
 
 #include "jobs/kmeans/auto_init.h"
-#include "jobs/kmeans/centers.h"
+#include "jobs/kmeans/cells.h"
 #include "yoke/isa.h"
 
 static yk_status fit(const problem *p, int threads, size_t memory, int64_t block_rows, answer *a)
@@ -113,9 +113,32 @@ static void one_center_takes_rows_that_the_screen_cannot_hold(void **state)
     }
 }
 
+/* Whole pieces make cells pay, and small blocks do not. Seeding changes the packing on the way. */
+static void cells_change_nothing(void **state)
+{
+    for (int number = 0; number < sample_cases(SAMPLE_KINDS); number++) {
+        problem p = started_from_rows((sample_kind)(number % SAMPLE_KINDS), 6000, 2, 40);
+        const yk_points whole = {.columns = 2, .pieces.most_rows = p.rows / 2};
+        const yk_points cut = {.columns = 2, .pieces.most_rows = 250};
+        assert_true(yk_cells_pay(&whole, p.options.k, 4) && !yk_cells_pay(&cut, p.options.k, 4));
+        p.options.init = (yk_kmeans_init)(YK_INIT_GREEDY + number % 4);
+        p.options.restarts = 1 + (number % 4 < 2);
+        p.options.spherical = number % 5 == 1;
+        p.options.max_iter = 3;
+        answer in_cells, plain;
+        assert_ok(fit(&p, 1, 0, p.rows, &in_cells));
+        assert_ok(fit(&p, 1, 0, 250, &plain));
+        assert_true(same_answer(&p, &in_cells, &plain));
+        assert_labels_belong_to_centers(&p, &in_cells, number);
+        free_answer(&in_cells);
+        free_answer(&plain);
+        free_problem(&p);
+    }
+}
+
 static void a_small_cache_saves_memory_and_changes_nothing(void **state)
 {
-    problem p = started_from_rows(SAMPLE_BLOBS, 40000, 40, 3);
+    problem p = started_from_rows(SAMPLE_BLOBS, 40000, 40, YK_DIRECT_MOST + 1);
     answer answers[2];
     yk_runtime_stats stats[2];
     for (int i = 0; i < 2; i++) {
@@ -294,6 +317,21 @@ static void bad_values_and_options_are_refused(void **state)
     assert_refused(&p, YK_EINVAL, "has 6 rows");
 }
 
+/* Only the labelling meets the row that is not in the sample. */
+static void a_bad_value_is_found_in_cells_and_in_unpacked_rows(void **state)
+{
+    static const int64_t shapes[][2] = {{1, 100}, {20, 3}};
+    for (size_t i = 0; i < 2 * YK_COUNT(shapes); i++) {
+        problem p = started_from_rows(SAMPLE_NOISE, 3000, shapes[i / 2][0], shapes[i / 2][1]);
+        ((float *)p.data.values)[2777 * p.data.columns] = i % 2 ? NAN : -INFINITY;
+        p.options.sample = p.options.k;
+        answer a;
+        assert_fails(fit(&p, 1, 0, p.rows, &a), YK_EINPUT, "row 2777");
+        free_answer(&a);
+        free_problem(&p);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -301,11 +339,13 @@ int main(void)
         cmocka_unit_test(rows_too_close_to_tell_apart_get_a_warning),
         cmocka_unit_test(too_few_distinct_rows_end_at_once),
         cmocka_unit_test(bad_values_and_options_are_refused),
+        cmocka_unit_test(a_bad_value_is_found_in_cells_and_in_unpacked_rows),
         cmocka_unit_test(seeding_finds_small_far_clusters),
         cmocka_unit_test(the_default_seeding_changes_where_the_manual_says),
         cmocka_unit_test(a_bound_for_each_center_gives_lloyds_answer),
         cmocka_unit_test(regrouping_the_centers_changes_nothing),
         cmocka_unit_test(one_center_takes_rows_that_the_screen_cannot_hold),
+        cmocka_unit_test(cells_change_nothing),
         cmocka_unit_test(a_small_cache_saves_memory_and_changes_nothing),
         cmocka_unit_test(a_budget_far_below_the_rows_state_changes_nothing),
         cmocka_unit_test(restarts_keep_the_best_run),

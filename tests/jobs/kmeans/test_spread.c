@@ -154,6 +154,28 @@ static void any_ranks_give_the_same_answer(void **state)
     }
 }
 
+/* Rank 0 takes so many brief steps by itself, unless it resumes among them. */
+static void greedy_seeding_of_few_rows_sends_no_steps(void **state)
+{
+    trial alone = {.problem = started_from_rows(SAMPLE_BLOBS, 300, 3, 200), .ranks = 1};
+    alone.problem.options.init = YK_INIT_GREEDY;
+    alone.problem.options.max_iter = 2;
+    assert_ok(run_trial(&alone));
+    trial t = {.problem = alone.problem, .ranks = 2};
+    assert_ok(run_trial(&t));
+    assert_in_range(-t.countdown, 0, 100); /* the last rank's tasks */
+    check_and_free(&t, &alone, 0);
+    t = (trial){
+        .problem = alone.problem, .ranks = 1, .saves = true, .mishap = STOP, .countdown = 300};
+    assert_fails(run_trial(&t), YK_ECANCELLED, "");
+    free_answers(&t);
+    t = (trial){.problem = alone.problem, .ranks = 2, .saves = true};
+    assert_ok(run_trial(&t));
+    check_and_free(&t, &alone, 1);
+    free_answers(&alone);
+    free_problem(&alone.problem);
+}
+
 static void a_resumed_run_gives_the_same_answer(void **state)
 {
     int stops = 0;
@@ -185,6 +207,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_ranks_give_the_same_answer),
+        folder_test(greedy_seeding_of_few_rows_sends_no_steps),
         folder_test(a_resumed_run_gives_the_same_answer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
