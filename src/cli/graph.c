@@ -25,7 +25,8 @@ yk_status cli_load_graph(const cli_settings *settings, yk_pipeline **pipeline)
     options.plugins = settings->plugins.items;
     options.plugin_count = settings->plugins.count;
     options.seed = settings->seed;
-    options.map_files = cli_may_map();
+    /* As for a data set; but only a leased job's worker checks its files as it hands work in. */
+    options.map_files = !yk_job_name() && cli_leads();
     return yk_pipeline_load(settings->operands.items[0], &options, pipeline);
 }
 

@@ -46,13 +46,6 @@ yk_status cli_check_inputs(const cli_run *run)
                                           .partial = yk_runtime_cluster(run->runtime)});
 }
 
-/* In a batch, a file that shrank would end every job. A worker would learn that its copy had
- * changed only after rank 0 had published what came of it. */
-bool cli_may_map(void)
-{
-    return !yk_job_name() && cli_leads();
-}
-
 yk_dataset_options cli_data_options(const cli_settings *settings)
 {
     yk_dataset_options options = YK_DATASET_OPTIONS;
@@ -72,7 +65,7 @@ yk_dataset_options cli_data_options(const cli_settings *settings)
     options.table = &settings->table;
     options.format = settings->format;
     options.float32 = settings->float32;
-    options.map_files = cli_may_map();
+    options.map_files = !yk_job_name(); /* in a batch, a file that shrank would end every job */
     return options;
 }
 

@@ -12,9 +12,6 @@ yk_status cli_visit_inputs(const cli_settings *settings,
  * standard input given twice. */
 yk_status cli_check_inputs(const cli_run *run);
 
-/* Whether this job may map its inputs, rather than read them. */
-bool cli_may_map(void);
-
 /* The options for the main input. */
 yk_dataset_options cli_data_options(const cli_settings *settings);
 

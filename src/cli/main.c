@@ -1,5 +1,6 @@
 /* The yoke command: finds the subcommand, runs it, and turns its status into an exit code. */
 #include "cli/generate.h"
+#include "cli/mapped.h"
 #include "cli/run.h"
 #include "cli/signals.h"
 #include "cluster/launcher.h"
@@ -74,6 +75,6 @@ int main(int argc, char **argv)
     yk_status status = dispatch(argv + 1, argc > 1 ? (size_t)argc - 1 : 0);
     if (status == YK_OK && (cli_flush_output() || ferror(stdout)) && errno != EPIPE)
         status = YK_FAIL(YK_EIO, "standard output: cannot write: %s", strerror(errno));
-    cli_signals_forget_inputs();
+    cli_mapped_forget();
     return cli_ranks_end(status);
 }

@@ -4,6 +4,7 @@
 #include "base/url.h"
 #include "cli/ancestry.h"
 #include "cli/inputs.h"
+#include "cli/mapped.h"
 #include "cli/signals.h"
 #include "io/csv_writer.h"
 
@@ -281,7 +282,7 @@ static void describe_roles(const cli_run *run, cli_role first, cli_role end)
 yk_status cli_publish(cli_run *run)
 {
     cli_progress_stop(&run->progress);
-    YK_TRY(cli_signals_check_inputs());
+    YK_TRY(cli_mapped.check());
     YK_TRY(publish_roles(run, 0, CLI_TRACE, run->extra_count));
     return cli_check_outputs(run);
 }

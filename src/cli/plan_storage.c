@@ -6,7 +6,7 @@
 #include "base/random.h"
 #include "base/thread.h"
 #include "base/util.h"
-#include "cli/signals.h"
+#include "cli/mapped.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -196,7 +196,7 @@ yk_status cli_survey_storage(const cli_settings *settings, int readers, cli_surv
     }
     struct stat file;
     if (!fstat(self.fd, &file)) /* only so that a bus error can name it */
-        (void)cli_signals_watch(self.path, self.path, &file);
+        (void)cli_mapped.watch(self.path, self.path, &file);
     choose_medium(&self, settings->storage, survey);
     take_readings(&self, (int)yk_min(readers, MOST_READERS), survey);
     close(self.fd);

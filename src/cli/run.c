@@ -6,6 +6,7 @@
 #include "cli/census.h"
 #include "cli/energy.h"
 #include "cli/governing.h"
+#include "cli/mapped.h"
 #include "cli/observe.h"
 #include "cli/outputs.h"
 #include "cli/relay.h"
@@ -216,7 +217,7 @@ static yk_status execute(cli_run *run)
     yk_status status = start(run);
     if (status == YK_OK)
         status = run->settings->command->run(run);
-    if (status != YK_OK && status != YK_EPIPE && cli_signals_check_inputs() != YK_OK)
+    if (status != YK_OK && status != YK_EPIPE && cli_mapped.check() != YK_OK)
         status = YK_EINPUT; /* which is the likelier cause */
     if (run->json.depth)
         cli_json_close(&run->json, '}');

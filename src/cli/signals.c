@@ -6,8 +6,8 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/util.h"
+#include "cli/mapped.h"
 #include "cli/text.h"
-#include "io/window.h"
 #include "power/grip.h"
 
 #include <limits.h>
@@ -16,7 +16,6 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -32,20 +31,11 @@ enum {
     ECHO_SECONDS = 1    /* a launcher passes on a Ctrl-C that the process has had itself */
 };
 
-typedef struct watched {
-    struct watched *next;
-    ino_t inode;
-    uint64_t stamp;
-    const char *name; /* it follows the path */
-    char path[];
-} watched;
-
-/* Each row of guards is written by one thread, the first by the main one. Any thread adds to the
- * list. Handlers on any thread read them. */
+/* Each row of guards is written by one thread, the first by the main one. Handlers on any thread
+ * read them. */
 static _Atomic(const yk_output *) guarded[1 + CLI_SEATS][CLI_GUARDS];
 static _Thread_local int own_row;
 static pthread_mutex_t holder = PTHREAD_MUTEX_INITIALIZER; /* `state` is HELD for one at a time */
-static _Atomic(watched *) inputs;
 static atomic_int state;
 
 static _Atomic(yk_checkpoint *) checkpoints[1 + CLI_SEATS]; /* by row, as the guards */
@@ -160,25 +150,13 @@ static _Noreturn void await_end(void)
         pause();
 }
 
-/* A file that was replaced, or deleted, lives on in its mapping as it was. */
-static const char *find_changed(void)
-{
-    for (const watched *input = inputs; input; input = input->next) {
-        struct stat now;
-        if (!stat(input->path, &now) && now.st_ino == input->inode &&
-            yk_file_stamp(&now) != input->stamp)
-            return input->name;
-    }
-    return NULL;
-}
-
 static void on_bus_error(int number)
 {
     (void)number;
     if (atomic_exchange(&state, ENDING) == ENDING)
         await_end();
     clean_up();
-    const char *name = find_changed();
+    const char *name = cli_mapped_find_changed();
     char safe[PATH_MAX];
     say("yoke: ");
     say(name ? cli_make_safe(name, safe, sizeof safe) : "");
@@ -196,7 +174,7 @@ void cli_signals_install(void)
     if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN) /* not under nohup */
         handle(SIGHUP, on_interrupt);
     handle(SIGBUS, on_bus_error);
-    yk_window_set_watcher(cli_signals_watch);
+    yk_window_set_watcher(&cli_mapped);
     signal(SIGPIPE, SIG_IGN); /* both become errors of write() */
     signal(SIGXFSZ, SIG_IGN);
 }
@@ -280,36 +258,4 @@ void cli_signals_end_if_stopped(void)
     cli_signals_hold();
     clean_up();
     die_of(stop_by);
-}
-
-bool cli_signals_watch(const char *path, const char *name, const struct stat *status)
-{
-    watched *latest = inputs;
-    const uint64_t stamp = yk_file_stamp(status);
-    if (latest && latest->stamp == stamp)
-        return true;
-    const size_t path_bytes = strlen(path) + 1, name_bytes = strlen(name) + 1;
-    watched *input = yk_calloc(1, sizeof *input + path_bytes + name_bytes);
-    if (!input)
-        return false;
-    *input = (watched){.next = latest, .inode = status->st_ino, .stamp = stamp};
-    memcpy(input->path, path, path_bytes);
-    input->name = memcpy(input->path + path_bytes, name, name_bytes);
-    while (!atomic_compare_exchange_weak(&inputs, &input->next, input))
-        continue;
-    return true;
-}
-
-yk_status cli_signals_check_inputs(void)
-{
-    const char *name = find_changed();
-    return name ? yk_file_fail_changed(name) : YK_OK;
-}
-
-void cli_signals_forget_inputs(void)
-{
-    for (watched *input = atomic_exchange(&inputs, NULL), *next; input; input = next) {
-        next = input->next;
-        free(input);
-    }
 }

@@ -43,13 +43,4 @@ _Noreturn void cli_signals_exit(int code, const char *message);
 /* Dies of the signal that has waited for a save, if one has. */
 void cli_signals_end_if_stopped(void);
 
-/* Remembers an input that is mapped, as a yk_window_watcher. */
-bool cli_signals_watch(const char *path, const char *name, const struct stat *status);
-
-/* Fails if one of those has changed. That raises a signal only where whole pages are gone. */
-yk_status cli_signals_check_inputs(void);
-
-/* Call once no job runs. */
-void cli_signals_forget_inputs(void);
-
 #endif

@@ -11,11 +11,16 @@ enum {
     MIN_MAPPED_BYTES = 65536 /* a process has only so many mappings, and each is whole pages */
 };
 
-static yk_window_watcher *watcher; /* set before there are threads */
+static const yk_window_watcher *watcher; /* set before there are threads */
 
-void yk_window_set_watcher(yk_window_watcher *watch)
+void yk_window_set_watcher(const yk_window_watcher *given)
 {
-    watcher = watch;
+    watcher = given;
+}
+
+yk_status yk_window_check_mapped(void)
+{
+    return watcher ? watcher->check() : YK_OK;
 }
 
 static yk_status read_file(const yk_bytes *bytes, int64_t offset, int64_t count, void *data)
@@ -105,7 +110,7 @@ yk_loader yk_window_loader(yk_window *window, bool may_map)
         array->offset % yk_value_size(array->type) == 0 &&
         window->slice.rows * yk_array_row_bytes(array) >= MIN_MAPPED_BYTES &&
         (!watcher ||
-         watcher(window->input->real_path, window->input->name, &window->input->status)))
+         watcher->watch(window->input->real_path, window->input->name, &window->input->status)))
         return (yk_loader){.map = map, .unmap = unmap, .context = window};
     return (yk_loader){.read = load, .context = window};
 }

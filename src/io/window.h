@@ -17,9 +17,17 @@ yk_status yk_window_read(const yk_window *window, void *output);
 yk_loader yk_window_loader(yk_window *window, bool may_map);
 
 /* Mapped pages follow their file, and no read shows that it has changed. So a program that maps
- * names a function, before it has threads, which is told on any thread of each file that will be
- * mapped. If that gives false, the file is read instead. */
-typedef bool yk_window_watcher(const char *path, const char *name, const struct stat *status);
-void yk_window_set_watcher(yk_window_watcher *watch);
+ * sets a watcher, before it has threads. Any thread may call it. */
+typedef struct yk_window_watcher {
+    /* Is told of each file that will be mapped. If it gives false, the file is read instead. */
+    bool (*watch)(const char *path, const char *name, const struct stat *status);
+    /* Fails if one of those has changed. */
+    yk_status (*check)(void);
+} yk_window_watcher;
+
+void yk_window_set_watcher(const yk_window_watcher *watcher);
+
+/* The watcher's `check`, if there is one. */
+yk_status yk_window_check_mapped(void);
 
 #endif

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/thread.h"
 #include "cluster/cluster.h"
+#include "io/window.h"
 #include "patterns/leases/bundle.h"
 
 #include <stdlib.h>
@@ -189,6 +190,16 @@ static bool should_collect(yk_worker *worker, yk_word word, double now)
     return idle || asked || now - worker->pooled_since > LONGEST_POOL;
 }
 
+/* A file that changed is also the likelier cause of bad input. Rank 0 looks at its own only once,
+ * before it publishes. */
+static yk_status check_files(const yk_worker *worker, yk_status status)
+{
+    if ((status == YK_OK || status == YK_EINPUT) &&
+        yk_cluster_rank(yk_runtime_cluster(worker->runtime)) > 0)
+        YK_TRY(yk_window_check_mapped());
+    return status;
+}
+
 /* Bad input is the leader's to report, since an earlier unit may have some too. */
 static yk_status work(yk_worker *worker, yk_units run, yk_word kind)
 {
@@ -202,6 +213,7 @@ static yk_status work(yk_worker *worker, yk_units run, yk_word kind)
     lease->next_share = start + YK_SHARE_GAP;
     if (status == YK_OK)
         status = job->work(job->context, lease, run.first, run.count);
+    status = check_files(worker, status);
     const double end = yk_clock_seconds();
     const bool hands_in = status != YK_OK || !pooled || should_collect(worker, kind, end);
     if (status == YK_OK && pooled && hands_in) {
