@@ -1,6 +1,9 @@
 /* Blocks: their references, their pins, and loading their host replica. */
 #include "data/renumber.h"
 #include "data/store.h"
+#include "data/vacate.h"
+
+#include <sys/mman.h>
 
 static yk_block *new_block_locked(yk_memory *memory, const yk_block_info *info, size_t footprint)
 {
@@ -182,6 +185,21 @@ void yk_block_release(yk_block *block)
     pthread_mutex_unlock(&memory->lock);
     if (spill_offset >= 0)
         yk_spill_discard(memory->spill, bytes, spill_offset);
+}
+
+void yk_block_vacate(yk_block *block)
+{
+    yk_memory *memory = block->memory;
+    pthread_mutex_lock(&memory->lock);
+    if (yk_buffer_is_mapped(block->footprint) && !block->loader.map &&
+        block->host.state == YK_VALID && !block->saving) {
+        yk_store_hold(block);
+        pthread_mutex_unlock(&memory->lock);
+        (void)madvise(block->host.data, block->footprint, MADV_DONTNEED);
+        pthread_mutex_lock(&memory->lock);
+        yk_store_unhold(block, false);
+    }
+    pthread_mutex_unlock(&memory->lock);
 }
 
 void yk_store_hold(yk_block *block)

@@ -2,6 +2,7 @@
 #include "jobs/pieces.h"
 
 #include "base/util.h"
+#include "patterns/vacate.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -78,6 +79,17 @@ void yk_pieces_drop_packed(const yk_pieces *pieces)
 {
     for (int64_t i = 0; i < pieces->count; i++)
         yk_block_release(atomic_exchange(&pieces->at[i].packed, NULL));
+}
+
+static yk_block *kept_block(const void *context, int64_t index)
+{
+    const yk_piece *piece = &((const yk_pieces *)context)->at[index / 2];
+    return index % 2 ? piece->state : atomic_load(&piece->packed);
+}
+
+void yk_pieces_vacate(yk_runtime *runtime, const yk_pieces *pieces)
+{
+    yk_blocks_vacate(runtime, kept_block, pieces, 2 * pieces->count);
 }
 
 void yk_pieces_free(yk_pieces *pieces)

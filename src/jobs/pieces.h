@@ -34,6 +34,9 @@ yk_status yk_pieces_split(yk_pieces *pieces, int64_t unit_rows);
 /* The index of the piece that has a row. */
 int64_t yk_pieces_find(const yk_pieces *pieces, int64_t row);
 
+/* Lets all lanes do most of yk_pieces_free(), which must come next. */
+void yk_pieces_vacate(yk_runtime *runtime, const yk_pieces *pieces);
+
 /* Also safe on zeroed pieces. */
 void yk_pieces_free(yk_pieces *pieces);
 

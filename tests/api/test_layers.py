@@ -11,11 +11,22 @@ ROWS = re.findall(r"^\| `(\w+)` \|.*\|(.*)\|$", TABLE, re.MULTILINE)
 LAYERS = [folder for folder, _ in ROWS]
 HOMES = {f"yoke/{name}": folder for folder, cell in ROWS for name in re.findall(r"`(.+?)`", cell)}
 # The runtime's layers, which jobs and patterns reach through public headers. Patterns also have
-# four services of the layers below the engine, which are not worth keeping public for good.
+# five services of the layers below the engine, which are not worth keeping public for good.
 RUNTIME = {"data", "cluster", "device", "model", "policy", "checkpoint", "engine", "power", "sim"}
-SERVICES = {"checkpoint/facts.h", "cluster/cluster.h", "data/renumber.h", "policy/lessor.h"}
-# And jobs have three of the patterns' private headers, for the same reason.
-HELPERS = {"patterns/bytes.h", "patterns/corpus/corpus.h", "patterns/shelf/shelf.h"}
+SERVICES = {
+    "checkpoint/facts.h",
+    "cluster/cluster.h",
+    "data/renumber.h",
+    "data/vacate.h",
+    "policy/lessor.h",
+}
+# And jobs have four of the patterns' private headers, for the same reason.
+HELPERS = {
+    "patterns/bytes.h",
+    "patterns/corpus/corpus.h",
+    "patterns/shelf/shelf.h",
+    "patterns/vacate.h",
+}
 
 
 def included_by(text):

@@ -2,6 +2,7 @@
 #include "fixture.h"
 
 #include "base/random.h"
+#include "data/vacate.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -35,6 +36,26 @@ static void a_borrowed_block_costs_nothing(void **state)
     assert_int_equal(yk_memory_available(memory), KIB);
     yk_block_unpin(block);
     yk_block_release(block);
+    close_budget(memory);
+}
+
+static void only_a_blocks_own_pages_are_vacated(void **state)
+{
+    yk_memory *memory = open_budget(2 * BLOCK + 4 * KIB);
+    yk_block *spilled = made_block(memory, 0, BLOCK), *resident = made_block(memory, 1, BLOCK);
+    yk_block *small = made_block(memory, 2, KIB), *borrowed;
+    const void *data;
+    assert_ok(yk_block_pin(resident, &data));
+    yk_block *other = made_block(memory, 3, BLOCK);
+    assert_ok(yk_block_borrow(memory, yk_block_describe(resident), data, &borrowed));
+    yk_block_vacate(spilled);
+    yk_block_vacate(small);
+    yk_block_vacate(borrowed);
+    assert_true(is_intact(resident) && is_intact(small) && is_intact(other) && is_intact(spilled));
+    yk_block_vacate(resident);
+    assert_false(is_intact(resident));
+    yk_block_unpin(resident);
+    release_all((yk_block *[]){borrowed, spilled, resident, small, other}, 5);
     close_budget(memory);
 }
 
@@ -236,6 +257,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_borrowed_block_costs_nothing),
+        cmocka_unit_test(only_a_blocks_own_pages_are_vacated),
         cmocka_unit_test(a_block_is_spilled_once_however_often_it_is_evicted),
         cmocka_unit_test(blocks_with_a_loader_go_before_any_is_spilled),
         cmocka_unit_test(a_cyclic_scan_keeps_hitting_what_fits),

@@ -305,10 +305,12 @@ yk_status yk_fit_run(yk_runtime *runtime, const yk_fit *fit, yk_kmeans_model **m
     yk_status status = equip(runtime, fit, &f.station);
     if (status == YK_OK)
         status = yk_station_run(&f.station, lead, &f);
-    if (status == YK_OK)
+    if (status == YK_OK) {
         *model = f.station.model;
-    else
+        yk_pieces_vacate(runtime, &f.station.points.pieces);
+    } else {
         yk_kmeans_model_free(f.station.model);
+    }
     yk_survey_close(&f.station.points, &f.survey);
     yk_station_close(&f.station);
     return status;
