@@ -155,3 +155,24 @@ yk_status yk_builder_finish(yk_builder *builder)
     clear(builder);
     return YK_OK;
 }
+
+yk_status yk_sheet_retain(const yk_sheet *sheet, yk_dataset **data)
+{
+    const int64_t count = yk_dataset_block_count(sheet->data);
+    yk_block **blocks = (yk_block **)yk_step_alloc(sheet->step, (size_t)count, sizeof *blocks);
+    if (!blocks)
+        return YK_ENOMEM;
+    for (int64_t i = 0; i < count; i++)
+        blocks[i] = yk_dataset_block(sheet->data, i);
+    return yk_sheet_derive(sheet, blocks, count, false, data);
+}
+
+/* What was read stays, since it has the ids and targets of all that is made from it. */
+void yk_sheet_release(yk_sheet *sheet)
+{
+    if (!sheet->data || sheet->data == sheet->rows->root)
+        return;
+    yk_dataset_close(sheet->data);
+    yk_dataset_close(sheet->beside);
+    sheet->data = sheet->beside = NULL;
+}

@@ -15,15 +15,11 @@ static bool is_read_after(const yk_sheet *sheet, int turn)
     return false;
 }
 
-/* What was read from files stays, since it has the ids and targets of all that is made from it. */
 static void release_inputs(const yk_step *step)
 {
     YK_EACH_WIRE (wire, step) {
-        yk_sheet *sheet = yk_wire_sheet(wire);
-        if (sheet->data && sheet->data != sheet->rows->root && !is_read_after(sheet, step->turn)) {
-            yk_dataset_close(sheet->data);
-            sheet->data = NULL;
-        }
+        if (!is_read_after(yk_wire_sheet(wire), step->turn))
+            yk_sheet_release(yk_wire_sheet(wire));
     }
 }
 
@@ -99,11 +95,8 @@ static void clear_run(yk_pipeline *pipeline)
     YK_EACH_STEP (step, pipeline) {
         if (step->needs_tear_down)
             step->kind->type.tear_down(step->kind->type.state_bytes ? step->state : NULL);
-        for (int output = 0; output < step->output_count; output++) {
-            const yk_sheet *sheet = &step->outputs[output];
-            if (sheet->data && sheet->data != sheet->rows->root)
-                yk_dataset_close(sheet->data);
-        }
+        for (int output = 0; output < step->output_count; output++)
+            yk_sheet_release(&step->outputs[output]);
         const size_t loaded = offsetof(yk_step, runtime);
         memset((char *)step + loaded, 0, sizeof *step - loaded);
     }

@@ -5,6 +5,8 @@
 #include "pipeline/convert.h"
 #include "yoke/endpoints.h"
 
+#include <string.h>
+
 enum {
     STRETCH_VALUES = 8192 /* so that a stretch stays in the cache */
 };
@@ -13,12 +15,12 @@ typedef struct scanner {
     const yk_sheet *sheet;
     const yk_scan *scan;
     yk_runtime *runtime;
-    double *values;
+    double *values; /* a stretch, and for a sheet with two sides, room for them after it */
     int64_t rows[YK_STRETCH_ROWS], numbers[YK_STRETCH_ROWS];
     double targets[YK_STRETCH_ROWS];
 } scanner;
 
-int64_t yk_sheet_stretch_rows(const yk_sheet *sheet)
+static int64_t stretch_rows(const yk_sheet *sheet)
 {
     return yk_clamp(STRETCH_VALUES / sheet->width, 1, YK_STRETCH_ROWS);
 }
@@ -29,7 +31,7 @@ static yk_status check_block(void *context, yk_task *task)
     const scanner *self = context;
     yk_block *block = yk_task_input(task, 0);
     const yk_block_info *info = yk_block_describe(block);
-    if (self->scan->finite)
+    if (self->scan->finite && !self->sheet->beside)
         YK_TRY(yk_rows_check(self->sheet->data, yk_rows_of(block, yk_task_input_data(task, 0)),
                              info->position, info->rows));
     return yk_task_forward(task, 0, block);
@@ -50,6 +52,41 @@ static yk_status fetch_targets(scanner *self, int64_t count)
     return status;
 }
 
+/* Names the first bad value in the order of the joined rows, however those are cut into blocks. */
+static yk_status check_sides(const yk_sheet *sheet, yk_row left, yk_row right, int64_t first,
+                             int64_t count)
+{
+    if (yk_rows_check(sheet->data, left, first, count) == YK_OK &&
+        yk_rows_check(sheet->beside, right, first, count) == YK_OK)
+        return YK_OK;
+    for (int64_t i = 0; i < count; i++) {
+        YK_TRY(yk_rows_check(sheet->data, yk_row_at(left, i), first + i, 1));
+        YK_TRY(yk_rows_check(sheet->beside, yk_row_at(right, i), first + i, 1));
+    }
+    return YK_OK;
+}
+
+/* Fills the stretch with `count` rows, from the row `done` of the task's block on. */
+static yk_status fetch_values(const scanner *self, const yk_task *task, int64_t done, int64_t count)
+{
+    const yk_sheet *sheet = self->sheet;
+    const yk_block_info *info = yk_block_describe(yk_task_input(task, 0));
+    const int64_t width = sheet->width, own = info->columns, other = width - own;
+    double *left = self->values + (sheet->beside ? count * width : 0), *right = left + count * own;
+    yk_copy_values(info, yk_task_input_data(task, 0), done * own, count * own, false, left);
+    if (!sheet->beside)
+        return YK_OK;
+    YK_TRY(yk_dataset_gather(sheet->beside, self->rows, count, right));
+    if (self->scan->finite)
+        YK_TRY(check_sides(sheet, yk_row_of_doubles(left, own), yk_row_of_doubles(right, other),
+                           self->rows[0], count));
+    for (int64_t i = 0; i < count; i++) {
+        memcpy(self->values + i * width, left + i * own, (size_t)own * sizeof *left);
+        memcpy(self->values + i * width + own, right + i * other, (size_t)other * sizeof *right);
+    }
+    return YK_OK;
+}
+
 static yk_status visit_block(void *context, yk_task *task)
 {
     scanner *self = context;
@@ -61,11 +98,10 @@ static yk_status visit_block(void *context, yk_task *task)
                           .targets = self->scan->with_targets ? self->targets : NULL};
     for (int64_t done = 0; done < info->rows; done += stretch.rows) {
         stretch.first = info->position + done;
-        stretch.rows = yk_min(yk_sheet_stretch_rows(sheet), info->rows - done);
+        stretch.rows = yk_min(stretch_rows(sheet), info->rows - done);
         for (int64_t i = 0; i < stretch.rows; i++)
             self->rows[i] = stretch.first + i;
-        yk_copy_values(info, yk_task_input_data(task, 0), done * sheet->width,
-                       stretch.rows * sheet->width, false, self->values);
+        YK_TRY(fetch_values(self, task, done, stretch.rows));
         YK_TRY(yk_dataset_source_rows(sheet->data, self->rows, stretch.rows, self->numbers));
         if (stretch.targets)
             YK_TRY(fetch_targets(self, stretch.rows));
@@ -109,9 +145,8 @@ yk_status yk_sheet_scan(const yk_sheet *sheet, const yk_step *reader, const yk_s
     scanner self = {.sheet = sheet, .scan = scan, .runtime = reader->runtime};
     yk_memory *memory = yk_runtime_memory(reader->runtime);
     void *values;
-    YK_TRY(yk_memory_alloc(memory,
-                           (size_t)(yk_sheet_stretch_rows(sheet) * sheet->width) * sizeof(double),
-                           "a stretch of rows", &values));
+    const int64_t count = stretch_rows(sheet) * sheet->width * (sheet->beside ? 2 : 1);
+    YK_TRY(yk_memory_alloc(memory, (size_t)count * sizeof(double), "a stretch of rows", &values));
     self.values = values;
     yk_graph *graph = NULL;
     yk_status status = yk_graph_create_local(reader->runtime, &graph);

@@ -55,6 +55,8 @@ typedef struct yk_sheet {
     yk_array_form array;
     yk_dataset
         *data; /* from its step's turn to its last reader's; what was read stays to the end */
+    /* Set for a join that is only scanned: `data` then has the first columns, and this the rest. */
+    yk_dataset *beside;
 } yk_sheet;
 
 /* ---- Describing one, in `set_up` ---- */
@@ -127,9 +129,6 @@ typedef struct yk_scan {
 
 yk_status yk_sheet_scan(const yk_sheet *sheet, const yk_step *reader, const yk_scan *scan);
 
-/* The most rows that a stretch of this sheet has. */
-int64_t yk_sheet_stretch_rows(const yk_sheet *sheet);
-
 /* ---- Making a whole one, in `run` ---- */
 
 /* Rows on their way into blocks, which spill under the budget. It lasts to the end of the run. */
@@ -148,5 +147,11 @@ yk_status yk_builder_add_block(yk_builder *builder, yk_block *block);
 
 /* Sets the sheet's `data`, or its rows' `numbers`. */
 yk_status yk_builder_finish(yk_builder *builder);
+
+/* Gives a data set of a whole sheet's own blocks, which keeps them after the sheet has let go. */
+yk_status yk_sheet_retain(const yk_sheet *sheet, yk_dataset **data);
+
+/* Lets go of the rows, unless they were read from files. */
+void yk_sheet_release(yk_sheet *sheet);
 
 #endif

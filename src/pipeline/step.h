@@ -26,6 +26,7 @@ typedef struct yk_step_kind {
     /* `run` calls a job, so every rank calls it. Otherwise only rank 0 does. Either way, only the
      * sheets that rank 0 makes count. */
     bool runs_job;
+    bool only_scans; /* `run` reads the input's values by yk_sheet_scan() alone */
     /* Optional, for one that streams. Its side inputs are whole by then. */
     yk_status (*prepare)(yk_step *step); /* called before its phase */
     bool reads_sides;                    /* `prepare` does, so its tasks get none */

@@ -217,6 +217,37 @@ def test_the_same_bytes_on_any_threads_and_budget(yoke):
     assert np.allclose(many[:, 2], np.bincount(places, rows[:, 1]), rtol=1e-9, atol=1e-9)
 
 
+def test_a_join_that_is_only_scanned_is_not_copied(yoke):
+    rows = np.random.default_rng(0).random((20_000, 40), np.float32)
+    np.save("x.npy", rows)
+    steps = {"x": ("read", "x.npy"), "two": ("select", "x", {"columns": "3-4"})}
+    steps |= {"both": ("join", "x", {"with": "two"}), "a": write("both", "a.npy")}
+    peaks = []
+    for more in ({}, {"again": ("join", "two", {"with": "both"}), "b": write("again", "b.npy")}):
+        graph(**steps, **more)
+        peaks.append(yoke.json("run g.json --threads 1")["peak_memory"])
+        assert np.array_equal(np.load("a.npy"), np.c_[rows, rows[:, 3:5]])
+    assert np.array_equal(np.load("b.npy"), np.c_[rows[:, 3:5], rows, rows[:, 3:5]])
+    assert peaks[0] + rows.nbytes < peaks[1]
+
+
+def test_the_first_bad_value_of_a_join_is_named_on_either_side(yoke):
+    rows = np.ones((50, 2))
+    rows[7, 0], rows[5, 1] = np.nan, np.inf
+    np.save("x.npy", rows)
+    graph(
+        x=("read", "x.npy"),
+        left=("select", "x", {"columns": 0}),
+        right=("select", "x", {"columns": 1}),
+        both=("join", "left", {"with": "right"}),
+        sums=("aggregate", "both", {"functions": "sum"}),
+        out=("write", "sums"),
+    )
+    done = yoke.run("run g.json")
+    assert done.returncode == 2
+    assert "'right': row 5, column 0: the value is infinite" in done.stderr
+
+
 def test_parameters_come_from_the_file_and_the_command_line(yoke, points):
     np.save("more.npy", points[:10])
     graph(

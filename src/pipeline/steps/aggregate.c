@@ -229,4 +229,5 @@ const yk_step_kind yk_aggregate_step = {
             .set_up = set_up,
         },
     .run = run,
+    .only_scans = true,
 };

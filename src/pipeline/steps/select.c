@@ -288,4 +288,5 @@ const yk_step_kind yk_select_step = {
         },
     .check = check,
     .run = run,
+    .only_scans = true,
 };

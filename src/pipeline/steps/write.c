@@ -110,4 +110,5 @@ const yk_step_kind yk_write_step = {
         },
     .check = check,
     .run = run,
+    .only_scans = true,
 };
