@@ -9,10 +9,12 @@ enum {
     CACHED_SUM_BYTES = 16384,     /* half of a small first-level cache */
     CACHED_INDEX_BYTES = 1 << 19, /* and of a second-level one, for postings and cells */
     POSTINGS_PER_LOOK_UP = 32,    /* with fewer, finding a column costs more than the cache saves */
-    MOST_TILE_ENTRIES = 1 << 23,
+    MOST_TILE_ENTRIES = 1 << 24,
     ENTRY_BYTES = 96, /* while a tile is made, at the worst */
     ROW_BYTES = 128   /* of a tile and a task's scratch, beside the lists */
 };
+
+#define SHARE_SLACK 1.02 /* over an even share of the entries, since a band ends with a row */
 
 /* What one task may take: a share of the budget, and of the smallest quota that is known. */
 static int64_t task_bytes(const yk_similar_job *job)
@@ -37,8 +39,10 @@ yk_band_limits yk_bands_limits(const yk_similar_job *job)
     int64_t rows = yk_max(near, (int64_t)fmin(useful, YK_MOST_TILE_ROWS));
     rows = yk_clamp(bytes / 4 / (2 * job->kept * (int64_t)sizeof(yk_match) + ROW_BYTES), 1, rows);
     const int64_t even = yk_ceil_div(job->rows, yk_ceil_div(job->rows, rows));
+    const int64_t most = yk_clamp(bytes / ENTRY_BYTES, 1, MOST_TILE_ENTRIES);
+    const double share = entries / fmax(1, ceil(entries / (double)most));
     return (yk_band_limits){.rows = yk_min(rows, yk_round_up(even, YK_CHUNK)),
-                            .entries = yk_min(bytes / ENTRY_BYTES, MOST_TILE_ENTRIES)};
+                            .entries = yk_min(most, (int64_t)(share * SHARE_SLACK))};
 }
 
 static yk_status cut_block(yk_similar_job *job, yk_band_limits most, int64_t block, yk_csr rows)

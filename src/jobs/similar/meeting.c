@@ -25,17 +25,23 @@ static void open_party(yk_party *party, const yk_tile *tile, bool keeps)
     pthread_mutex_unlock(&party->band->lock);
 }
 
+static void raise_host_floor(const yk_meeting *m, int64_t host, int64_t next_row)
+{
+    yk_sieve_set(m->rule, m->host_floors, yk_tile_place(m->hosts.tile, host),
+                 yk_meeting_floor(m, &m->hosts.lists, host, next_row));
+}
+
 void yk_meeting_open(yk_meeting *m, const yk_task *task)
 {
     open_party(&m->visitors, yk_task_input_data(task, 0), true);
     open_party(&m->hosts, yk_task_input_data(task, m->hosts.band != m->visitors.band), m->mutual);
     m->slack = yk_slack(m->rule, fmax(m->visitors.tile->spread, m->hosts.tile->spread));
     const int64_t next = m->visitors.band->first_row + m->visitors.first;
-    for (int64_t host = 0; host < m->hosts.tile->padded; host++) {
-        const bool keeps = m->mutual && host < m->hosts.rows;
-        yk_sieve_set(m->rule, m->host_floors, host,
-                     keeps ? yk_meeting_floor(m, &m->hosts.lists, host, next) : INFINITY);
-    }
+    const int64_t keepers = m->mutual ? m->hosts.rows : 0;
+    for (int64_t host = 0; host < keepers; host++)
+        raise_host_floor(m, host, next);
+    for (int64_t place = keepers; place < m->hosts.tile->padded; place++)
+        yk_sieve_set(m->rule, m->host_floors, place, INFINITY);
 }
 
 /* The loops below list what passes a test by counting it, since a branch would be mispredicted. */
@@ -44,17 +50,17 @@ static void offer_to_hosts(const yk_meeting *m, int64_t visitor_row, int64_t nex
                            const int32_t *hosts, const double *scores, int count)
 {
     const yk_lists *lists = &m->hosts.lists;
-    int32_t places[YK_MOST_FOUND];
+    int32_t picks[YK_MOST_FOUND];
     int better = 0;
     for (int i = 0; i < count; i++) {
-        places[better] = i;
+        picks[better] = i;
         better += yk_beats((yk_match){scores[i], visitor_row}, lists->bars[hosts[i]]);
     }
     for (int i = 0; i < better; i++) {
         /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.ArraySubscript): each was set above */
-        const int64_t host = hosts[places[i]];
-        if (yk_lists_offer(lists, host, (yk_match){scores[places[i]], visitor_row}))
-            yk_sieve_set(m->rule, m->host_floors, host, yk_meeting_floor(m, lists, host, next_row));
+        const int64_t host = hosts[picks[i]];
+        if (yk_lists_offer(lists, host, (yk_match){scores[picks[i]], visitor_row}))
+            raise_host_floor(m, host, next_row);
     }
 }
 
@@ -93,10 +99,13 @@ static void score_all(const yk_meeting *m, int64_t visitor, const int32_t *hosts
     }
 }
 
-void yk_meeting_offer(const yk_meeting *m, int64_t visitor, int64_t next, const int32_t *hosts,
+void yk_meeting_offer(const yk_meeting *m, int64_t visitor, int64_t next, const int32_t *places,
                       const double *sums, int count)
 {
     const int64_t first_visitor = m->visitors.band->first_row + m->visitors.first;
+    int32_t hosts[YK_MOST_FOUND];
+    for (int i = 0; i < count; i++)
+        hosts[i] = yk_tile_row(m->hosts.tile, places[i]);
     double scores[YK_MOST_FOUND];
     score_all(m, visitor, hosts, sums, count, scores);
     if (m->mutual)

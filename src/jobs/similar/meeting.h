@@ -19,7 +19,7 @@ typedef struct yk_meeting {
     yk_party visitors, hosts;
     bool mutual; /* the hosts keep matches too, so that the pair is not met again */
     double slack;
-    void *host_floors; /* as a sieve takes them */
+    void *host_floors; /* by place, as a sieve takes them */
 } yk_meeting;
 
 /* Takes the arrays of a meeting whose rule, bands, rows and `mutual` are set. */
@@ -38,10 +38,11 @@ static inline double yk_meeting_floor(const yk_meeting *meeting, const yk_lists 
     return yk_floor(meeting->rule, bar.score, bar.row < next, meeting->slack);
 }
 
-/* Scores one visitor's pairs with up to YK_MOST_FOUND hosts, and offers them to both sides.
- * `visitor` counts from the first of the meeting, and none before `next` is still to come. */
+/* Scores one visitor's pairs with the hosts at up to YK_MOST_FOUND places, and offers them to both
+ * sides. `visitor` counts from the first of the meeting, and none before `next` is still to come.
+ */
 void yk_meeting_offer(const yk_meeting *meeting, int64_t visitor, int64_t next,
-                      const int32_t *hosts, const double *sums, int count);
+                      const int32_t *places, const double *sums, int count);
 
 /* scan.c and windows.c: each holds the meeting at the start of the task's scratch. They give the
  * bytes of that scratch for one that is set as above. */

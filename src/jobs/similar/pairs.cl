@@ -12,10 +12,11 @@
 #define CELLS 6
 #define SCALES 7
 #define SHIFTS 8
-#define ROWS 10
-#define PADDED 11
-#define SLOT_COUNT 12
-#define HASHED 13
+#define PLACES 10
+#define ROWS 12
+#define PADDED 13
+#define SLOT_COUNT 14
+#define HASHED 15
 
 #define ARRAY(type, tile, array) \
     ((YK_GLOBAL const type *)((YK_GLOBAL const char *)(tile) + (tile)[array]))
@@ -58,9 +59,11 @@ YK_FUNCTION void add_real(YK_GLOBAL const yk_i64 *hosts, int start, int count, y
         if (count < 0) {
             value = ARRAY(yk_u64, hosts, CELLS)[start * hosts[PADDED] + i];
         } else {
-            YK_GLOBAL const uint *posting = ARRAY(uint, hosts, POSTINGS) + 3 * ((yk_i64)start + i);
-            value = posting[0] | (yk_u64)posting[1] << 32;
-            row = (int)posting[2];
+            YK_GLOBAL const unsigned short *parts =
+                ARRAY(unsigned short, hosts, POSTINGS) + 5 * ((yk_i64)start + i);
+            value =
+                parts[0] | (yk_u64)parts[1] << 16 | (yk_u64)parts[2] << 32 | (yk_u64)parts[3] << 48;
+            row = parts[4];
         }
         if (value) {
             const yk_u64 product = real_product(weight, value);
@@ -131,12 +134,13 @@ YK_KERNEL(add_products, THREADS)
     }
 }
 
+/* Here both visitors and hosts go by their places. */
 YK_KERNEL(sieve_sums, THREADS)
 (YK_GLOBAL const yk_i64 *visitors, YK_GLOBAL const yk_i64 *hosts, int first, int whole, int ratio,
  YK_GLOBAL yk_u64 *all_sums, YK_GLOBAL const yk_u64 *visitor_floors,
  YK_GLOBAL const yk_u64 *host_floors, YK_GLOBAL yk_u64 *hits, uint most_hits, YK_GLOBAL uint *count)
 {
-    const int visitor = first + yk_group(0);
+    const int visitor = ARRAY(unsigned short, visitors, PLACES)[first + yk_group(0)];
     const int rows = (int)hosts[ROWS];
     YK_GLOBAL yk_u64 *sums = sums_of(all_sums, hosts, whole);
     YK_ROLLED

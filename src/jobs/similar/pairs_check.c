@@ -67,6 +67,7 @@ static size_t make_tile(bench *b, const trial *t)
     const yk_csr rows = {ROWS, b->starts, b->columns, b->values};
     yk_tiler tiler;
     yk_tiler_start(&tiler, &b->rule, 0, ROWS, count, b->scratch);
+    tiler.head.by_length = !b->rule.whole; /* as if it were large */
     yk_tiler_count(&tiler, rows);
     const size_t bytes = yk_tiler_plan(&tiler);
     yk_tiler_open(&tiler, b->tile);
@@ -96,7 +97,8 @@ static bool is_expected(bench *b, const trial *t, int visitors, int64_t found)
     for (const yk_hit *hit = b->hits; found == expected && hit < b->hits + found; hit++) {
         if (hit->visitor < 0 || hit->visitor >= visitors || hit->host < 0 || hit->host >= ROWS ||
             b->seen[hit->visitor][hit->host] ||
-            !expect(b, FIRST + hit->visitor, hit->host, t->floor, &sum) ||
+            !expect(b, FIRST + hit->visitor, yk_tile_row((const yk_tile *)b->tile, hit->host),
+                    t->floor, &sum) ||
             sum != (t->rule.whole ? (double)hit->sum.whole : hit->sum.real))
             return false;
         b->seen[hit->visitor][hit->host] = true;

@@ -20,7 +20,7 @@ void yk_sifter_open(yk_sifter *s, const yk_meeting *meeting)
     s->sieve.scales = yk_tile_at(meeting->hosts.tile, YK_TILE_SCALES);
     s->sieve.shifts = yk_tile_at(meeting->hosts.tile, YK_TILE_SHIFTS);
     s->sieve.floors = meeting->host_floors;
-    for (int64_t host = 0; host < s->sieve.rows; host++)
+    for (int64_t host = 0; host < meeting->hosts.tile->padded; host++)
         ((double *)s->sieve.sums)[host] = meeting->rule->whole ? 0.0 : -0.0;
 }
 
@@ -29,22 +29,22 @@ static void raise_floor(yk_sifter *s, double floor)
     s->sieve.floor = floor > s->sieve.floor ? floor : s->sieve.floor;
 }
 
-/* No host before `next` is still to come. */
+/* No place before `next` is still to come. */
 static void follow_bar(yk_sifter *s, int64_t next)
 {
     const yk_meeting *m = s->meeting;
-    raise_floor(
-        s, yk_meeting_floor(m, &m->visitors.lists, s->visitor, m->hosts.band->first_row + next));
+    const int64_t row = m->hosts.band->first_row + (m->hosts.tile->by_length ? 0 : next);
+    raise_floor(s, yk_meeting_floor(m, &m->visitors.lists, s->visitor, row));
 }
 
 static void begin(yk_sifter *s, int64_t visitor)
 {
     const yk_party *visitors = &s->meeting->visitors;
     const bool whole = s->meeting->rule->whole;
-    const int64_t row = visitors->first + visitor;
+    const int64_t place = yk_tile_place(visitors->tile, visitors->first + visitor);
     s->visitor = visitor;
-    s->sieve.scale = real_at(whole, yk_tile_at(visitors->tile, YK_TILE_SCALES), row);
-    s->sieve.shift = real_at(whole, yk_tile_at(visitors->tile, YK_TILE_SHIFTS), row);
+    s->sieve.scale = real_at(whole, yk_tile_at(visitors->tile, YK_TILE_SCALES), place);
+    s->sieve.shift = real_at(whole, yk_tile_at(visitors->tile, YK_TILE_SHIFTS), place);
     s->sieve.floor = -INFINITY;
     follow_bar(s, 0);
 }
@@ -121,11 +121,11 @@ static void offer(yk_sifter *s, int rank, int64_t next)
     follow_bar(s, next);
 }
 
-void yk_sift_all(yk_sifter *s, int64_t visitor)
+static void sift_run(yk_sifter *s, int64_t cut)
 {
     const bool whole = s->meeting->rule->whole;
     yk_sieve *sieve = &s->sieve;
-    begin(s, visitor);
+    sieve->rows = cut;
     if (whole && rank_of(s))
         follow_key(s, s->kernels->reached_whole(sieve, rank_of(s)));
     for (int64_t at = 0; at < sieve->rows;) {
@@ -175,15 +175,27 @@ static inline void filter(yk_sieve *sieve, bool whole)
     sieve->count = kept;
 }
 
-void yk_sift_some(yk_sifter *s, int64_t visitor, const uint16_t *hosts, int64_t count)
+static void sift_list(yk_sifter *s, const uint16_t *places, int64_t count)
 {
     const bool whole = s->meeting->rule->whole;
-    begin(s, visitor);
     for (int64_t at = 0; at < count; at += YK_MOST_FOUND) {
         const int rank = rank_of(s);
-        collect(&s->sieve, whole, hosts + at, yk_min(count - at, YK_MOST_FOUND));
+        collect(&s->sieve, whole, places + at, yk_min(count - at, YK_MOST_FOUND));
         if (!rank || s->sieve.count < 2 * rank)
             filter(&s->sieve, whole);
         offer(s, rank, 0);
     }
+}
+
+/* The likelier matches go first, to raise the floor: long rows have the largest sums, but short
+ * ones the largest scores once those are scaled. */
+void yk_sift(yk_sifter *s, int64_t visitor, int64_t cut, const uint16_t *places, int64_t count)
+{
+    const bool plain = s->sieve.form == YK_SIEVE_PLAIN;
+    begin(s, visitor);
+    if (cut > 0 && plain)
+        sift_run(s, cut);
+    sift_list(s, places, count);
+    if (cut > 0 && !plain)
+        sift_run(s, cut);
 }

@@ -12,13 +12,12 @@ typedef struct yk_sifter {
     int64_t visitor;
 } yk_sifter;
 
-/* The sieve's `rows` and `sums` are set already. This clears the sums, as each of the others does.
- */
+/* The sieve's `sums` is set already. This clears the sums, as yk_sift() does. */
 void yk_sifter_open(yk_sifter *sifter, const yk_meeting *meeting);
 
-void yk_sift_all(yk_sifter *sifter, int64_t visitor);
-
-/* For sums of which only those of some hosts are set. These may come in any order, and repeat. */
-void yk_sift_some(yk_sifter *sifter, int64_t visitor, const uint16_t *hosts, int64_t count);
+/* Sifts every sum before the place `cut`, which is a multiple of YK_CHUNK. Of the others, only
+ * those at `places` are set. These may come in any order, and repeat. */
+void yk_sift(yk_sifter *sifter, int64_t visitor, int64_t cut, const uint16_t *places,
+             int64_t count);
 
 #endif

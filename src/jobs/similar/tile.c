@@ -13,8 +13,10 @@ enum {
     REAL_SHARE = 4,
     NEAR_CELL_BYTES = 1 << 20, /* more would come from a slower cache, so it takes twice the rows */
     DENSE_BYTES = 32,
-    AHEAD = 12,   /* entries whose postings are being fetched */
-    TOO_LARGE = 1 /* as a slot's `start` while counting: some value does not fit a byte */
+    NEAR_SUMS = 4096, /* real ones in a first-level cache, within which places do not matter */
+    GRADES = 64,      /* of length: two for each power of two */
+    AHEAD = 12,       /* entries whose postings are being fetched */
+    TOO_LARGE = 1     /* as a slot's `start` while counting: some value does not fit a byte */
 };
 
 /* Below this, products of a row's values may round as subnormals do, which no slack covers. */
@@ -37,7 +39,9 @@ static size_t lay_out(const yk_rule *rule, yk_tile *head, int64_t postings, int6
         [YK_TILE_CELLS] = {cell_bytes, 1},
         [YK_TILE_SCALES] = {head->padded, real},
         [YK_TILE_SHIFTS] = {head->padded, real},
-        [YK_TILE_PROFILES] = {head->rows, sizeof(yk_profile)}};
+        [YK_TILE_PROFILES] = {head->rows, sizeof(yk_profile)},
+        [YK_TILE_PLACES] = {head->rows, sizeof(uint16_t)},
+        [YK_TILE_ROWS] = {head->rows, sizeof(uint16_t)}};
     yk_arena arena = {0};
     yk_arena_take(&arena, 1, sizeof *head);
     for (int i = 0; i < YK_TILE_ARRAYS; i++) {
@@ -58,11 +62,13 @@ size_t yk_tiler_start(yk_tiler *tiler, const yk_rule *rule, int64_t first_row, i
                                  .hashed = hashed,
                                  .first_row = first_row,
                                  .entries = entries,
-                                 .spread = 1}};
+                                 .spread = 1,
+                                 .by_length = !rule->whole && rows > NEAR_SUMS}};
     const int64_t slots = tiler->head.slots;
     yk_arena arena = {.memory = scratch};
     YK_TAKE(&arena, tiler->keys, hashed ? slots : 0);
     YK_TAKE(&arena, tiler->slots, slots);
+    YK_TAKE(&arena, tiler->lengths, rows);
     if (scratch) {
         memset(tiler->keys, -1, (size_t)(hashed ? slots : 0) * sizeof *tiler->keys);
         memset(tiler->slots, 0, (size_t)slots * sizeof *tiler->slots);
@@ -102,6 +108,8 @@ void yk_tiler_count(yk_tiler *tiler, yk_csr part)
 {
     const yk_rule *rule = tiler->rule;
     const double largest = rule->whole && !rule->counts ? UINT8_MAX * rule->unit : INFINITY;
+    for (int64_t i = 0; i < part.rows; i++)
+        tiler->lengths[tiler->counted++] = (int32_t)(part.starts[i + 1] - part.starts[i]);
     for (int64_t i = part.starts[0], end = part.starts[part.rows]; i < end; i++) {
         fetch_slot(tiler, part.columns[yk_min(i + 2 * AHEAD, end - 1)]);
         int64_t at = part.columns[i];
@@ -140,6 +148,33 @@ static void clear(yk_tile *tile, yk_tile_array first, yk_tile_array end)
     memset(yk_tile_at(tile, first), 0, (size_t)(tile->offsets[end] - tile->offsets[first]));
 }
 
+/* Lower for a longer row. */
+static int grade_of(const yk_tiler *tiler, int64_t row)
+{
+    const uint64_t length = (uint64_t)tiler->lengths[row] + 1;
+    return tiler->head.by_length ? __builtin_clzll(length * length) : 0;
+}
+
+static void place_rows(const yk_tiler *tiler)
+{
+    yk_tile *tile = tiler->tile;
+    uint16_t *places = yk_tile_at(tile, YK_TILE_PLACES), *rows = yk_tile_at(tile, YK_TILE_ROWS);
+    int32_t next[GRADES + 1] = {0};
+    for (int64_t row = 0; row < tile->rows; row++)
+        next[grade_of(tiler, row) + 1]++;
+    for (int grade = 1; grade < GRADES; grade++)
+        next[grade] += next[grade - 1];
+    for (int64_t row = 0; row < tile->rows; row++) {
+        places[row] = (uint16_t)next[grade_of(tiler, row)]++;
+        rows[places[row]] = (uint16_t)row;
+    }
+    for (int64_t cut = 0, place = 0, left = tile->entries; cut < YK_TILE_CUTS; cut++) {
+        for (; place < yk_min(YK_CHUNK << cut, tile->rows); place++)
+            left -= tiler->lengths[rows[place]];
+        tile->beyond[cut] = (float)left / (float)yk_max(tile->entries, 1);
+    }
+}
+
 void yk_tiler_open(yk_tiler *tiler, void *memory)
 {
     yk_tile *tile = tiler->tile = memory;
@@ -150,6 +185,7 @@ void yk_tiler_open(yk_tiler *tiler, void *memory)
     memcpy(yk_tile_at(tile, YK_TILE_SLOTS), tiler->slots, slots * sizeof(yk_slot));
     clear(tile, YK_TILE_CELLS, YK_TILE_PROFILES);
     *(int32_t *)yk_tile_at(tile, YK_TILE_STARTS) = 0;
+    place_rows(tiler);
     /* The sieve compares a sum of 0 with a floor times the sizes, so that must not be 0 too. */
     for (int64_t row = tile->rows; tiler->rule->form == YK_SIEVE_RATIO && row < tile->padded; row++)
         ((float *)yk_tile_at(tile, YK_TILE_SCALES))[row] = 1;
@@ -186,8 +222,8 @@ static void describe_row(const yk_rule *rule, yk_tile *tile, int64_t row, yk_pro
         tile->spread = fmax(tile->spread, tiny ? INFINITY : 1 + shift * shift);
     }
     ((yk_profile *)yk_tile_at(tile, YK_TILE_PROFILES))[row] = profile;
-    yk_sieve_set(rule, yk_tile_at(tile, YK_TILE_SCALES), row, scale);
-    yk_sieve_set(rule, yk_tile_at(tile, YK_TILE_SHIFTS), row, shift);
+    yk_sieve_set(rule, yk_tile_at(tile, YK_TILE_SCALES), yk_tile_place(tile, row), scale);
+    yk_sieve_set(rule, yk_tile_at(tile, YK_TILE_SHIFTS), yk_tile_place(tile, row), shift);
 }
 
 /* The scratch's copy of the slot, whose `start` moves on with each posting. */
@@ -210,10 +246,10 @@ static void post_whole(const yk_tiler *tiler, int64_t start, const int32_t *colu
                        const double *values, int64_t count)
 {
     yk_tile *tile = tiler->tile;
-    const int64_t row = tiler->filled;
+    const int64_t place = yk_tile_place(tile, tiler->filled);
     const double inverse = 1 / tiler->rule->unit;
     uint16_t *own = (uint16_t *)yk_tile_at(tile, YK_TILE_VALUES) + start;
-    uint8_t *cells = (uint8_t *)yk_tile_at(tile, YK_TILE_CELLS) + yk_cell_place(row);
+    uint8_t *cells = (uint8_t *)yk_tile_at(tile, YK_TILE_CELLS) + yk_cell_place(place);
     yk_whole_posting *postings = yk_tile_at(tile, YK_TILE_POSTINGS);
     int64_t top = tile->top;
     for (int64_t i = 0; i < count; i++) {
@@ -221,7 +257,7 @@ static void post_whole(const yk_tiler *tiler, int64_t start, const int32_t *colu
         fetch_early(tiler, columns + i, count - i, postings, sizeof *postings);
         yk_slot *slot = cursor_of(tiler, columns[i]);
         if (slot->count >= 0) {
-            postings[slot->start++] = (yk_whole_posting){(uint16_t)row, value};
+            postings[slot->start++] = (yk_whole_posting){(uint16_t)place, value};
         } else {
             cells[slot->start * tiler->head.padded] = (uint8_t)value;
             top = yk_max(top, value);
@@ -234,8 +270,8 @@ static void post_real(const yk_tiler *tiler, int64_t start, const int32_t *colum
                       const double *values, int64_t count)
 {
     const yk_tile *tile = tiler->tile;
-    const int64_t row = tiler->filled;
-    double *cells = (double *)yk_tile_at(tile, YK_TILE_CELLS) + row;
+    const int64_t place = yk_tile_place(tile, tiler->filled);
+    double *cells = (double *)yk_tile_at(tile, YK_TILE_CELLS) + place;
     yk_real_posting *postings = yk_tile_at(tile, YK_TILE_POSTINGS);
     memcpy((double *)yk_tile_at(tile, YK_TILE_VALUES) + start, values,
            (size_t)count * sizeof *values);
@@ -243,7 +279,7 @@ static void post_real(const yk_tiler *tiler, int64_t start, const int32_t *colum
         fetch_early(tiler, columns + i, count - i, postings, sizeof *postings);
         yk_slot *slot = cursor_of(tiler, columns[i]);
         if (slot->count >= 0)
-            postings[slot->start++] = (yk_real_posting){values[i], (uint32_t)row};
+            postings[slot->start++] = (yk_real_posting){values[i], (uint16_t)place};
         else
             cells[slot->start * tile->padded] = values[i];
     }

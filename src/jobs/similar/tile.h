@@ -1,11 +1,17 @@
 /* A tile: consecutive rows in one block, both by row and by column. A column that many of the rows
- * have is *dense*, with a cell for each row; any other has a *posting* for each row that has it. */
+ * have is *dense*, with a cell for each row; any other has a *posting* for each row that has it.
+ *
+ * Postings, cells, scales and shifts go by a row's *place*. In a large tile of real values the long
+ * rows have the first places, so that the sums that take most of the products lie together. Whole
+ * values keep their order: they often tie, and a sieve that goes by rows can drop the later ones.
+ */
 #ifndef YK_JOBS_SIMILAR_TILE_H
 #define YK_JOBS_SIMILAR_TILE_H
 
 #include "jobs/similar/score.h"
 
 #define YK_MOST_TILE_ROWS 65536
+#define YK_TILE_CUTS 11 /* YK_CHUNK places, twice that, and so on up to all */
 #define YK_HASH_FACTOR 0x9e3779b1U
 
 /* The arrays of a tile. pairs.cl has the same numbers. */
@@ -20,6 +26,8 @@ typedef enum yk_tile_array {
     YK_TILE_SCALES,   /* float if whole, and otherwise double: see yk_sieve */
     YK_TILE_SHIFTS,
     YK_TILE_PROFILES, /* yk_profile */
+    YK_TILE_PLACES,   /* uint16_t: of each row */
+    YK_TILE_ROWS,     /* uint16_t: at each place */
     YK_TILE_ARRAYS
 } yk_tile_array;
 
@@ -30,8 +38,10 @@ typedef struct yk_tile {
     int64_t slots;
     int64_t hashed; /* or else a column is its own slot */
     int64_t first_row, entries;
-    int64_t top;   /* the largest whole cell */
-    double spread; /* the largest of its rows' */
+    int64_t top;                /* the largest whole cell */
+    double spread;              /* the largest of its rows' */
+    bool by_length;             /* or else each row is its own place */
+    float beyond[YK_TILE_CUTS]; /* the share of the entries that is past each cut */
 } yk_tile;
 
 /* Where a column's postings are. With a count of -1, `start` numbers a dense column. */
@@ -40,17 +50,27 @@ typedef struct yk_slot {
 } yk_slot;
 
 typedef struct yk_whole_posting {
-    uint16_t row, value;
+    uint16_t place, value;
 } yk_whole_posting;
 
-typedef struct __attribute__((packed, aligned(4))) yk_real_posting {
+typedef struct __attribute__((packed, aligned(2))) yk_real_posting {
     double value;
-    uint32_t row;
+    uint16_t place;
 } yk_real_posting;
 
 static inline void *yk_tile_at(const yk_tile *tile, yk_tile_array array)
 {
     return (char *)tile + tile->offsets[array];
+}
+
+static inline int64_t yk_tile_place(const yk_tile *tile, int64_t row)
+{
+    return ((const uint16_t *)yk_tile_at(tile, YK_TILE_PLACES))[row];
+}
+
+static inline int32_t yk_tile_row(const yk_tile *tile, int64_t place)
+{
+    return ((const uint16_t *)yk_tile_at(tile, YK_TILE_ROWS))[place];
 }
 
 static inline int64_t yk_tile_posting_bytes(const yk_tile *tile)
@@ -79,8 +99,9 @@ typedef struct yk_tiler {
     yk_tile head;
     int32_t *keys;
     yk_slot *slots;
+    int32_t *lengths; /* of the rows */
     yk_tile *tile;
-    int64_t filled; /* rows */
+    int64_t counted, filled; /* rows */
 } yk_tiler;
 
 /* Gives the bytes of scratch. With `scratch` NULL, it does no more. */

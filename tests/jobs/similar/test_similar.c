@@ -207,14 +207,21 @@ static results brute_force(const problem *p)
     return best;
 }
 
-static yk_status solve(yk_runtime *runtime, const problem *p, const results *expected, int number)
+static yk_status search(yk_runtime *runtime, const problem *p, results *found)
 {
     yk_sparse *matrix = NULL;
     assert_ok(yk_sparse_borrow(runtime, &(yk_csr){p->rows, p->starts, p->indices, p->values},
                                p->columns, &matrix));
-    results found = new_results(p->rows * p->options.k);
     const yk_status status =
-        yk_similar_sparse(runtime, matrix, &p->options, &(yk_match_sink){keep_matches, &found});
+        yk_similar_sparse(runtime, matrix, &p->options, &(yk_match_sink){keep_matches, found});
+    yk_sparse_close(matrix);
+    return status;
+}
+
+static yk_status solve(yk_runtime *runtime, const problem *p, const results *expected, int number)
+{
+    results found = new_results(p->rows * p->options.k);
+    const yk_status status = search(runtime, p, &found);
     const int64_t at =
         status == YK_OK ? first_difference(&found, expected, p->rows * p->options.k) : -1;
     if (at >= 0)
@@ -222,7 +229,6 @@ static yk_status solve(yk_runtime *runtime, const problem *p, const results *exp
                  at / p->options.k, at % p->options.k, found.indices[at], found.distances[at],
                  expected->indices[at], expected->distances[at]);
     free_results(&found);
-    yk_sparse_close(matrix);
     return status;
 }
 
@@ -259,6 +265,54 @@ static void long_rows_give_the_formulas(void **state)
         free_problem(&p);
     }
     yk_runtime_destroy(runtime);
+}
+
+/* Two bands' worth of short rows, with longer ones among them. Some of the last columns are
+ * popular, and with `dense` the very last is in a third of the first band. */
+static problem draw_uneven_rows(yk_similarity metric, values_kind kind, bool dense)
+{
+    enum {
+        ROWS = 8600,
+        COLUMNS = 60000,
+        LONGEST = 1500
+    };
+    problem p = {.rows = ROWS, .columns = COLUMNS, .options = YK_SIMILAR_OPTIONS};
+    p.options.metric = metric;
+    p.options.k = 3;
+    p.starts = calloc(ROWS + 1, sizeof *p.starts);
+    p.indices = calloc(20 * (size_t)ROWS, sizeof *p.indices);
+    p.values = calloc(20 * (size_t)ROWS, sizeof *p.values);
+    assert_true(p.starts && p.indices && p.values);
+    for (int64_t row = 0, count = 0; row < ROWS; p.starts[++row] = count) {
+        const int64_t length = LONGEST / (1 + yk_random_below(3, (uint64_t)row, LONGEST));
+        for (int64_t i = 0; i < length + (dense && row % 3 == 0 && row < ROWS / 2); i++, count++) {
+            const int64_t span = (COLUMNS - 1) / length;
+            const int64_t choices = length == 1 && row % 2 ? 20 : span;
+            p.indices[count] =
+                (int32_t)(i == length
+                              ? COLUMNS - 1
+                              : (i + 1) * span - 1 - yk_random_below(4, (uint64_t)count, choices));
+            p.values[count] = draw_value(kind, yk_random(5, (uint64_t)count));
+        }
+    }
+    return p;
+}
+
+/* Only large bands put their long rows first, so the small budget's are the reference. */
+static void large_bands_give_what_small_ones_do(void **state)
+{
+    yk_runtime *small = open_runtime(1, 2 << 20, NULL), *large = open_runtime(1, 8 << 20, NULL);
+    const yk_similarity metrics[] = {YK_SIMILAR_COSINE, YK_SIMILAR_DOT, YK_SIMILAR_PEARSON};
+    for (int number = 0; number < (getenv("YOKE_TEST_QUICK") ? 2 : 6); number++) {
+        problem p = draw_uneven_rows(metrics[number % 3], number % 2 ? SIGNED : REALS, number > 3);
+        results expected = new_results(p.rows * p.options.k);
+        assert_ok(search(small, &p, &expected));
+        assert_ok(solve(large, &p, &expected, number));
+        free_results(&expected);
+        free_problem(&p);
+    }
+    yk_runtime_destroy(small);
+    yk_runtime_destroy(large);
 }
 
 /* Long rows go to the first set of devices, since two of them would not fit a tiny quota. */
@@ -341,6 +395,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_level_and_budget_gives_the_formulas),
         cmocka_unit_test(long_rows_give_the_formulas),
+        cmocka_unit_test(large_bands_give_what_small_ones_do),
         cmocka_unit_test(every_set_of_devices_gives_the_formulas),
         cmocka_unit_test(any_ranks_and_resumes_give_the_formulas),
         cmocka_unit_test(bad_options_are_refused),
