@@ -345,6 +345,28 @@ static void a_checkpoint_of_other_units_is_refused(void **state)
     assert_adds_up(&(trial){.round = kinds[0], .victim = NOBODY, .saves = true}, 1);
 }
 
+/* As by a release with other constants, in which a unit's number means other rows. */
+static void a_checkpoint_of_other_rows_in_a_unit_is_never_trusted(void **state)
+{
+    for (int logged = 1; logged >= 0; logged--) {
+        const trial fresh = {.round = {.units = UNITS, .unit_rows = 48, .logged = logged},
+                             .victim = NOBODY,
+                             .saves = true};
+        trial first = fresh, second = fresh;
+        first.stop_after = 10;
+        assert_int_equal(run_trial(&first, 1), YK_ECANCELLED);
+        second.round.unit_rows = 47;
+        if (logged) {
+            assert_adds_up(&second, 1);
+            assert_int_equal(worked(&second), ROUNDS * UNITS);
+        } else {
+            assert_fails(run_trial(&second, 1), YK_EINPUT, "does not fit");
+            second = fresh;
+            assert_adds_up(&second, 1);
+        }
+    }
+}
+
 /* The first 7 units are on rank 1, and the rest on rank 3. */
 static int on_odd_ranks(void *context, int64_t unit, int *ranks, int64_t *end)
 {
@@ -392,6 +414,7 @@ int main(void)
         cmocka_unit_test(another_failure_ends_the_job_and_names_its_host),
         cmocka_unit_test(a_job_resumes_within_a_round_on_other_ranks),
         cmocka_unit_test(a_checkpoint_of_other_units_is_refused),
+        cmocka_unit_test(a_checkpoint_of_other_rows_in_a_unit_is_never_trusted),
         cmocka_unit_test(units_go_to_their_holders_alone),
         cmocka_unit_test(faulty_rounds_are_refused)};
     return cmocka_run_group_tests(tests, enter_folder, leave_folder);

@@ -1,5 +1,8 @@
-/* A logged round has a journal of its own, whose records are a result's parts and then its runs.
- * Of another round, a save keeps a byte for each unit: whether it is absorbed. */
+/* A logged round has a journal of its own, whose records are its cut, and for each result its parts
+ * and then its runs. Of another round, a save keeps a byte for each unit: whether it is absorbed.
+ *
+ * Both name units by number, and a release that is tuned otherwise may give a unit other rows. It
+ * then does a logged round again, and refuses the other kind. */
 #include "patterns/leases/results.h"
 
 #include "base/util.h"
@@ -13,8 +16,13 @@
 
 enum {
     RECORD_PART,
-    RECORD_RUNS
+    RECORD_RUNS,
+    RECORD_CUT
 };
+
+typedef struct cut {
+    int64_t units, unit_rows;
+} cut;
 
 enum {
     QUEUES_IN_A_BUDGET = 8
@@ -48,15 +56,25 @@ static bool keeps_units(const yk_leased_round *round)
     return !round->logged && !round->indivisible;
 }
 
+static yk_status put_units(yk_journal *journal, const uint8_t *absorbed, cut of)
+{
+    YK_TRY(yk_journal_put(journal, "unit_rows", YK_ARRAY_I64, &of.unit_rows, 1));
+    return yk_journal_put(journal, "absorbed", YK_ARRAY_BYTES, absorbed, of.units);
+}
+
+static cut cut_of(const yk_leased_round *round)
+{
+    return (cut){round->units, round->unit_rows};
+}
+
 static yk_status save(void *context, yk_journal *journal)
 {
     const yk_results *results = context;
     if (results->absorbed && keeps_units(results->round))
-        return yk_journal_put(journal, "absorbed", YK_ARRAY_BYTES, results->absorbed,
-                              results->round->units);
+        return put_units(journal, results->absorbed, cut_of(results->round));
     if (results->restored)
-        return yk_journal_put(journal, "absorbed", YK_ARRAY_BYTES, results->restored,
-                              results->restored_count);
+        return put_units(journal, results->restored,
+                         (cut){results->restored_count, results->restored_rows});
     return YK_OK;
 }
 
@@ -78,6 +96,8 @@ yk_status yk_results_open(yk_results *results, yk_memory *memory, yk_cluster *cl
     results->restored = yk_calloc((size_t)results->restored_count, 1);
     if (!results->restored)
         return YK_ENOMEM;
+    if (yk_journal_count(results->own, "unit_rows") > 0)
+        YK_TRY(yk_journal_get(results->own, "unit_rows", YK_ARRAY_I64, &results->restored_rows, 1));
     return yk_journal_get(results->own, "absorbed", YK_ARRAY_BYTES, results->restored,
                           results->restored_count);
 }
@@ -141,6 +161,10 @@ static yk_status deliver(yk_results *results, yk_result *result)
 yk_status yk_results_take(yk_results *results, yk_result *result)
 {
     if (results->log) {
+        const cut present = cut_of(results->round);
+        if (!results->log_has_cut)
+            YK_TRY(yk_journal_append(results->log, RECORD_CUT, &present, sizeof present));
+        results->log_has_cut = true;
         for (int64_t i = 0; i < result->bundle_count; i++)
             YK_TRY(yk_bundle_use(result->bundles[i], log_part, results->log));
         YK_TRY(yk_journal_append(results->log, RECORD_RUNS, result->runs,
@@ -161,7 +185,18 @@ typedef struct replay {
     yk_results *results;
     yk_lessor *lessor;
     yk_result result;
+    bool recut; /* its units are other rows now */
 } replay;
+
+static yk_status replay_cut(replay *r, const cut *saved, size_t bytes)
+{
+    const yk_leased_round *round = r->results->round;
+    if (bytes != sizeof *saved)
+        return mismatch(round);
+    r->recut = saved->unit_rows != round->unit_rows;
+    r->results->log_has_cut = !r->recut;
+    return r->recut || saved->units == round->units ? YK_OK : mismatch(round);
+}
 
 static yk_status replay_runs(replay *r, const yk_units *runs, size_t count)
 {
@@ -181,6 +216,10 @@ static yk_status replay_runs(replay *r, const yk_units *runs, size_t count)
 static yk_status replay_record(void *context, int64_t key, const void *data, size_t bytes)
 {
     replay *r = context;
+    if (r->recut)
+        return YK_OK;
+    if (key == RECORD_CUT)
+        return replay_cut(r, data, bytes);
     if (key == RECORD_RUNS)
         return replay_runs(r, data, bytes / sizeof(yk_units));
     yk_block *bundle;
@@ -198,15 +237,19 @@ static yk_status replay_log(yk_results *results, yk_lessor *lessor)
     options.name = name;
     options.parent = results->parent;
     YK_TRY(yk_journal_open(&options, &results->log));
+    results->log_has_cut = false;
     replay r = {.results = results, .lessor = lessor};
     const yk_status status = yk_journal_replay(results->log, replay_record, &r);
     yk_result_clear(&r.result);
+    if (r.recut)
+        yk_journal_clear(results->log);
     return status;
 }
 
 static yk_status restore_units(yk_results *results, yk_lessor *lessor)
 {
-    if (results->restored_count != results->round->units)
+    if (results->restored_count != results->round->units ||
+        (results->restored_rows && results->restored_rows != results->round->unit_rows))
         return mismatch(results->round);
     for (int64_t unit = 0; unit < results->restored_count; unit++) {
         if (results->restored[unit]) {

@@ -28,10 +28,12 @@ typedef struct yk_results {
     yk_journal *own;   /* keeps `absorbed` */
     uint8_t *restored; /* what that was at the last save, until its round comes */
     int64_t restored_count;
+    int64_t restored_rows; /* in each of those units; 0 if it is not known */
 
     /* The present round, if `absorbed` is set. */
     const yk_leased_round *round;
     yk_journal *log;
+    bool log_has_cut;
     yk_scribe *scribe;   /* on a cluster, if it is ordered; drain it before a save */
     uint8_t *absorbed;   /* by unit; also those that the round leaves out */
     yk_result **waiting; /* by first unit, if it is ordered */
