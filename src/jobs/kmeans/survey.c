@@ -6,6 +6,10 @@
 #include "jobs/kmeans/sweep.h"
 #include "math/total.h"
 
+enum {
+    GLANCED_COLUMNS = 16
+};
+
 typedef struct findings {
     yk_total spread;
     yk_range range;
@@ -16,6 +20,7 @@ typedef struct findings {
 
 typedef struct surveyor {
     const double *origin; /* NULL if the spread is not wanted */
+    const yk_station *station;
     findings total;
 } surveyor;
 
@@ -24,6 +29,18 @@ static size_t scratch(void *context, const yk_piece *piece)
     (void)context;
     (void)piece;
     return sizeof(findings);
+}
+
+/* The centres' arrays are still unused. Each piece meets the page faults of its share of them,
+ * which one thread would otherwise meet alone. */
+static void clear_centers(const yk_station *station, const yk_piece *piece)
+{
+    const double each = (double)station->k / (double)station->points.rows;
+    const int64_t first = (int64_t)((double)piece->first * each);
+    const int64_t end = (int64_t)((double)(piece->first + piece->rows) * each);
+    const int64_t at = first * station->points.columns;
+    memset(station->centers.values + at, 0, yk_station_bytes(station, end - first));
+    memset(station->model->centers + at, 0, yk_station_bytes(station, end - first));
 }
 
 static yk_status map(void *context, yk_visit *visit)
@@ -36,6 +53,8 @@ static yk_status map(void *context, yk_visit *visit)
     if (!(found->range.largest <= YK_VALUE_LIMIT))
         return yk_rows_check(points->dataset, visit->rows, visit->piece->first, rows);
     found->last_place = found->range.smallest * (visit->rows.single ? 0x1p-24 : 0x1p-53);
+    if (s->station->alone)
+        clear_centers(s->station, visit->piece);
     for (int64_t row = 0; s->origin && row < rows; row++)
         yk_total_add(&found->spread, points->kernels->squared(s->origin, yk_visit_row(visit, row)));
     return YK_OK;
@@ -63,7 +82,9 @@ static yk_status merge(void *context, yk_visit *visit)
 /* The body is the origin, if the spread is wanted. */
 static yk_status work(yk_station *station, const yk_order *order)
 {
-    surveyor s = {.origin = order->body_bytes ? order->body : NULL, .total = no_findings()};
+    surveyor s = {.origin = order->body_bytes ? order->body : NULL,
+                  .station = station,
+                  .total = no_findings()};
     const yk_sweep sweep = {.name = "survey",
                             .context = &s,
                             .reads_rows = true,
@@ -202,14 +223,40 @@ static yk_status add_block(const yk_points *points, yk_block *block, int64_t mos
     return YK_OK;
 }
 
+/* Rows that differ in a few columns are distinct, and most data sets start with enough of those. */
+static yk_status glance(const yk_points *points, int64_t most, row_set *set)
+{
+    yk_block *block = yk_dataset_block(points->dataset, 0);
+    const void *data;
+    YK_TRY(yk_block_pin(block, &data));
+    const int64_t rows = yk_min(yk_block_describe(block)->rows, 2 * most);
+    for (int64_t i = 0; i < rows && set->count < most; i++) {
+        const yk_row row = yk_row_at(yk_rows_of(block, data), i);
+        if (yk_weight(points->weights, i) == 0)
+            continue;
+        for (int64_t j = 0; j < set->columns; j++)
+            set->values[set->count * set->columns + j] =
+                yk_row_value(row, (2 * j + 1) * row.columns / (2 * set->columns));
+        add_next_row(set);
+    }
+    yk_block_unpin(block);
+    return YK_OK;
+}
+
 yk_status yk_survey_distinct(const yk_points *points, int64_t most, double *values, int64_t *count)
 {
-    row_set set = {.columns = points->columns, .size = 2 * (uint64_t)most};
+    row_set set = {.columns = GLANCED_COLUMNS, .size = 2 * (uint64_t)most};
     set.values = values;
     void *table;
     YK_TRY(yk_memory_alloc(points->memory, set.size * sizeof *set.table, "distinct rows", &table));
     set.table = memset(table, 0, set.size * sizeof *set.table);
-    yk_status status = YK_OK;
+    const bool glances = points->columns > GLANCED_COLUMNS && !points->spherical;
+    yk_status status = glances ? glance(points, most, &set) : YK_OK;
+    if (set.count < most) {
+        set.columns = points->columns;
+        set.count = 0;
+        memset(table, 0, set.size * sizeof *set.table);
+    }
     const int64_t blocks = yk_dataset_block_count(points->dataset);
     for (int64_t i = 0; status == YK_OK && i < blocks && set.count < most; i++)
         status = add_block(points, yk_dataset_block(points->dataset, i), most, &set);

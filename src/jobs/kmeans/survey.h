@@ -23,7 +23,8 @@ void yk_survey_close(const yk_points *points, yk_survey *survey);
 /* Sets `variance`, if it is wanted and not yet known, from sums that hold every row. */
 yk_status yk_survey_complete(yk_survey *survey, const yk_cluster_sums *sums);
 
-/* Writes the first distinct rows that have a weight, up to `most` of them, and their number. */
+/* Counts the distinct rows that have a weight, up to `most`. It uses room for so many at `values`,
+ * and if there are fewer, leaves them there in order. */
 yk_status yk_survey_distinct(const yk_points *points, int64_t most, double *values, int64_t *count);
 
 #endif

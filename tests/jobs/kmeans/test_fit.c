@@ -264,6 +264,25 @@ static void too_few_distinct_rows_end_at_once(void **state)
     }
 }
 
+/* A glance at some columns finds only two kinds of these rows, and there are six. */
+static void wide_rows_that_differ_in_one_column_are_distinct(void **state)
+{
+    static double values[60][64];
+    problem p = {
+        .data = yk_row_of_doubles(values[0], 64), .rows = 60, .options = YK_KMEANS_OPTIONS};
+    for (int row = 0; row < 60; row++) {
+        values[row][0] = row % 3;
+        values[row][2] = row % 2 ? 1 : row % 4 ? 0.0 : -0.0;
+    }
+    for (p.options.k = 2; p.options.k <= 8; p.options.k++) {
+        answer a;
+        assert_ok(fit(&p, 2, 0, 60, &a));
+        assert_int_equal(a.model->k, yk_min(p.options.k, 6));
+        assert_true((a.model->inertia == 0) == (p.options.k >= 6));
+        free_answer(&a);
+    }
+}
+
 static void rows_too_close_to_tell_apart_get_a_warning(void **state)
 {
     const double values[] = {0, 1e-170, 5e-170, 6e-170};
@@ -338,6 +357,7 @@ int main(void)
         cmocka_unit_test(an_empty_cluster_moves_to_the_farthest_row),
         cmocka_unit_test(rows_too_close_to_tell_apart_get_a_warning),
         cmocka_unit_test(too_few_distinct_rows_end_at_once),
+        cmocka_unit_test(wide_rows_that_differ_in_one_column_are_distinct),
         cmocka_unit_test(bad_values_and_options_are_refused),
         cmocka_unit_test(a_bad_value_is_found_in_cells_and_in_unpacked_rows),
         cmocka_unit_test(seeding_finds_small_far_clusters),
