@@ -97,7 +97,8 @@ yk_status yk_assign(const yk_centers *centers, yk_visit *visit, const void *befo
                       .points = points,
                       .kernels = points->kernels,
                       .visit = visit,
-                      .movers = after.movers};
+                      .movers = after.movers,
+                      .ceilings = after.ceilings};
     if (after.movers)
         after.movers->count = 0;
     if (points->packing == YK_PACK_NONE)
@@ -134,6 +135,7 @@ void yk_assign_distances(const yk_centers *centers, const yk_visit *visit, const
 {
     const yk_kernels *kernels = centers->points->kernels;
     for (int64_t row = 0; row < visit->piece->rows; row++)
-        distances[row] =
-            kernels->squared(yk_center_values(centers, labels[row]), yk_visit_row(visit, row));
+        distances[row] = labels[row] < 0 ? INFINITY
+                                         : kernels->squared(yk_center_values(centers, labels[row]),
+                                                            yk_visit_row(visit, row));
 }

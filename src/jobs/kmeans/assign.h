@@ -46,6 +46,9 @@ typedef struct yk_assigned {
     void *state;
     int32_t *labels;
     yk_movers *movers; /* may be NULL */
+    /* Optional, for the labels of rows that had none: a squared distance for each. A row with no
+     * centre within that may get the label -1. */
+    const double *ceilings;
 } yk_assigned;
 
 size_t yk_assign_scratch(const yk_centers *centers, int64_t rows);
@@ -55,7 +58,7 @@ size_t yk_assign_scratch(const yk_centers *centers, int64_t rows);
 yk_status yk_assign(const yk_centers *centers, yk_visit *visit, const void *before, void *scratch,
                     yk_assigned after);
 
-/* Writes each row's exact squared distance to the centre it is labelled with. */
+/* Writes each row's exact squared distance to the centre it is labelled with; infinite for -1. */
 void yk_assign_distances(const yk_centers *centers, const yk_visit *visit, const int32_t *labels,
                          double *distances);
 

@@ -29,7 +29,8 @@ typedef struct yk_chunk {
     yk_assignment now;
     yk_assignment old; /* zeroed if the rows had no centre; their labels are then -1 at first */
     yk_movers *movers;
-    yk_doubts doubts; /* of the piece so far */
+    const double *ceilings; /* of the piece's rows, or NULL */
+    yk_doubts doubts;       /* of the piece so far */
 
     /* With groups, count × slots, where screened, and infinite for the row's own centre. With
      * pairs, those of the latest screen. */
@@ -85,6 +86,13 @@ static inline float yk_chunk_tighten(const yk_chunk *chunk, int32_t row, int32_t
     const float upper = sqrtf(square) * YK_ROUND_UP;
     float *kept = &chunk->now.uppers[row];
     return *kept = upper < *kept ? upper : *kept;
+}
+
+/* The distance beyond which no centre matters to a row. */
+static inline float yk_chunk_ceiling(const yk_chunk *chunk, int64_t row)
+{
+    const double scale = chunk->points->frame.scale;
+    return sqrtf(yk_float_above(chunk->ceilings[chunk->first + row] * scale * scale)) * YK_ROUND_UP;
 }
 
 /* Keeps a finer lower bound than the screen's. */

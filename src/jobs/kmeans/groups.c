@@ -102,6 +102,12 @@ static yk_status screen_all(yk_chunk *chunk, int64_t count)
         screen(chunk, g, centers->groups[g].rungs - 1, count);
         YK_TRY(yk_task_check(chunk->visit->task));
     }
+    if (chunk->ceilings && !chunk->nearest.winners) {
+        for (int64_t row = 0; row < count; row++)
+            chunk->roots[row] = yk_chunk_ceiling(chunk, row);
+        count = chunk->kernels->doubtful(chunk->now.bounds, centers->group_count, chunk->roots,
+                                         count, chunk->list);
+    }
     yk_chunk_resolve(chunk, count);
     return YK_OK;
 }

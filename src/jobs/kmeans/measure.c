@@ -35,8 +35,9 @@ yk_status yk_measure_piece(const yk_sweep *sweep, yk_visit *visit, void *scratch
     const yk_piece *piece = visit->piece;
     room r;
     lay_out(sweep->centers, piece->rows, &r, scratch);
-    YK_TRY(yk_assign(sweep->centers, visit, piece->bounded ? visit->state : NULL, r.assigning,
-                     (yk_assigned){.labels = r.labels}));
+    YK_TRY(yk_assign(
+        sweep->centers, visit, piece->bounded ? visit->state : NULL, r.assigning,
+        (yk_assigned){.labels = r.labels, .ceilings = sweep->improves ? visit->state : NULL}));
     if (visit->gave_up)
         return YK_OK;
     yk_assign_distances(sweep->centers, visit, r.labels, r.distances);

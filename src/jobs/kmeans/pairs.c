@@ -188,7 +188,8 @@ static void decide(yk_chunk *chunk, int64_t count)
     for (int64_t i = 0; i < count; i++) {
         const int32_t row = chunk->list[i];
         const int16_t least = chunk->kernels->least_pair(&chunk->bounds, row);
-        if (least > yk_in_units(chunk->now.uppers[row], chunk->now.scales[row]))
+        const float reach = chunk->ceilings ? yk_chunk_ceiling(chunk, row) : chunk->now.uppers[row];
+        if (least > yk_in_units(reach, chunk->now.scales[row]))
             continue;
         open_contest(chunk, row, least, &c);
         yk_contest_duel(chunk, &c);

@@ -68,6 +68,7 @@ static yk_status take_in_some(yk_station *station, yk_centers *some, yk_intake i
                             .merge_mode = YK_MERGE_CONCURRENT,
                             .reads_rows = true,
                             .centers = some,
+                            .improves = true,
                             .state_bytes = YK_SEED_STATE_BYTES,
                             .stamp = intake.first + count,
                             .measured = take_in};

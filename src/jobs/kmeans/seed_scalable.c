@@ -94,6 +94,7 @@ static yk_status weigh(yk_station *station, const yk_order *order)
                             .context = &w,
                             .reads_rows = true,
                             .centers = &station->aside,
+                            .improves = true,
                             .state_bytes = YK_SEED_STATE_BYTES,
                             .stamp = station->rows.rows,
                             .scratch = measuring_scratch,

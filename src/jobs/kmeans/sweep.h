@@ -24,6 +24,7 @@ typedef struct yk_sweep {
     yk_centers *centers;
     bool reads_rows;
     bool packs;         /* the rows that are kept, even without centres */
+    bool improves;      /* a state starts with its rows' `ceilings`: see yk_assigned */
     bool last;          /* the rows will not be needed again */
     size_t state_bytes; /* per row of the state that it makes, if any */
     int64_t stamp;      /* of that state */

@@ -7,6 +7,12 @@
 #include "jobs/kmeans/lloyd.h"
 #include "math/reference.h"
 
+enum {
+    CEILING_ROWS = 130
+};
+
+static _Atomic int64_t skipped_rows;
+
 static size_t scratch(void *context, const yk_piece *piece)
 {
     return yk_assign_scratch(context, piece->rows);
@@ -52,6 +58,32 @@ static yk_status assign_and_check(void *context, yk_visit *visit)
         if (!bounds_hold(centers, visit, state, row))
             return YK_FAIL(YK_EFAILED, "row %ld has a wrong label or bound",
                            visit->piece->first + row);
+    }
+    return YK_OK;
+}
+
+/* Each row's ceiling is its distance from its nearest centre, or half of that. */
+static yk_status assign_under_ceilings(void *context, yk_visit *visit)
+{
+    const yk_centers *centers = context;
+    double ceilings[CEILING_ROWS];
+    int32_t labels[CEILING_ROWS], nearest[CEILING_ROWS] = {0};
+    for (int64_t row = 0; row < visit->piece->rows; row++) {
+        double least = INFINITY;
+        for (int32_t center = 0; center < centers->k; center++) {
+            const double square =
+                yk_reference_squared(yk_center_values(centers, center), yk_visit_row(visit, row));
+            nearest[row] = square < least ? center : nearest[row];
+            least = fmin(least, square);
+        }
+        ceilings[row] = row % 2 ? least : least / 2;
+    }
+    YK_TRY(yk_assign(centers, visit, NULL, visit->scratch,
+                     (yk_assigned){.labels = labels, .ceilings = ceilings}));
+    for (int64_t row = 0; !visit->gave_up && row < visit->piece->rows; row++) {
+        skipped_rows += labels[row] < 0;
+        if (labels[row] != nearest[row] && (labels[row] >= 0 || row % 2))
+            return YK_FAIL(YK_EFAILED, "row %ld has a wrong label", visit->piece->first + row);
     }
     return YK_OK;
 }
@@ -126,6 +158,7 @@ typedef struct course {
     int64_t rows;
     int64_t k;
     yk_packing packing;
+    bool ceilings;
     bool paired;
     bool spherical;
     uint64_t tosses; /* a seed, or 0 for gentler moves */
@@ -172,8 +205,12 @@ static void check_rounds(course c)
                             .centers = &centers,
                             .state_bytes = state_bytes,
                             .scratch = scratch,
-                            .map = assign_and_check};
-    for (uint64_t round = 0; round < (c.tosses ? 12U : c.paired ? 8U : 6U); round++) {
+                            .map = c.ceilings ? assign_under_ceilings : assign_and_check};
+    for (uint64_t round = 0; round < (c.ceilings ? 4U
+                                      : c.tosses ? 12U
+                                      : c.paired ? 8U
+                                                 : 6U);
+         round++) {
         assert_ok(yk_sweep_run(&points, &sweep));
         move_centers(&c, round, &centers);
     }
@@ -235,11 +272,31 @@ static void cells_and_unpacked_rows_find_the_nearest(void **state)
     }
 }
 
+static void only_rows_beyond_their_ceilings_are_skipped(void **state)
+{
+    for (int paired = 0; paired < 2; paired++) {
+        skipped_rows = 0;
+        for (int number = 0; number < sample_cases(SAMPLE_KINDS); number++) {
+            course c = {.rows = CEILING_ROWS,
+                        .k = 60,
+                        .ceilings = true,
+                        .paired = paired,
+                        .tosses = 900 + (uint64_t)number};
+            c.data =
+                sample_rows((sample_kind)(number % SAMPLE_KINDS), c.tosses, 0, c.rows, 70, true);
+            use_level(0);
+            check_rounds(c);
+        }
+        assert_true(skipped_rows > 0);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_stored_bound_holds_after_every_round),
         cmocka_unit_test(bounds_hold_when_centers_jump_and_tie),
+        cmocka_unit_test(only_rows_beyond_their_ceilings_are_skipped),
         cmocka_unit_test(cells_and_unpacked_rows_find_the_nearest),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
