@@ -30,7 +30,7 @@ typedef struct loading {
     double opening, blocks; /* seconds */
     double bytes;           /* in memory */
     int64_t splits;
-    int64_t packings, crowded_packings; /* of a search's base, on one core and on all */
+    yk_knn_outlook alone, crowded; /* of a search, on one core and on all */
 } loading;
 
 static void add_gpu(cli_survey *survey, const char *name)
@@ -91,16 +91,14 @@ static yk_status time_blocks(const yk_dataset *data, loading *load)
 /* The more cores, the more slices the queries are cut into, and each may pack the base anew. */
 static yk_status count_packings(const cli_run *run, const yk_knn_options *knn, loading *load)
 {
-    YK_TRY(
-        yk_knn_count_packings(run->runtime, run->data, run->queries, knn, &load->crowded_packings));
+    YK_TRY(yk_knn_foresee(run->runtime, run->data, run->queries, knn, &load->crowded));
     yk_runtime_options options = YK_RUNTIME_OPTIONS;
     options.threads = 1;
     options.devices = "cpu";
     options.memory = yk_memory_limit(yk_runtime_memory(run->runtime));
     yk_runtime *alone;
     YK_TRY(yk_runtime_create(&options, &alone));
-    const yk_status status =
-        yk_knn_count_packings(alone, run->data, run->queries, knn, &load->packings);
+    const yk_status status = yk_knn_foresee(alone, run->data, run->queries, knn, &load->alone);
     yk_runtime_destroy(alone);
     return status;
 }
@@ -179,7 +177,7 @@ static double reading_seconds(const cli_trial *trial, const loading *load, const
  */
 static double crowding_of(const cli_effort *alone, const loading *load, int cores)
 {
-    const double packing = alone->packing * (double)(load->crowded_packings - load->packings);
+    const double packing = alone->packing * (double)(load->crowded.packings - load->alone.packings);
     const double tasks = (double)yk_max(load->splits, (int64_t)cores * TASKS_PER_CORE);
     return (packing > 0 ? packing / alone->shared : 0) + (cores - 1) / (2 * tasks);
 }
@@ -192,7 +190,8 @@ static yk_status try_devices(const cli_trial *trial, const loading *load, const 
     cli_effort cpu, gpu;
     YK_TRY(cli_trial_run(trial, "cpu", &cpu));
     describe(trial, &cpu, survey);
-    cpu.shared += cpu.packing * (double)(load->packings - 1);
+    cpu.shared += cpu.packing * (double)(load->alone.packings - 1);
+    cpu.shared *= load->alone.screened;
     profile->crowding = crowding_of(&cpu, load, profile->cores);
     const double reading = reading_seconds(trial, load, stock, &profile->storage, cpu.rounds);
     profile->total = (stock->bytes > 0 ? stock->bytes : load->bytes) / MIB;
@@ -224,7 +223,7 @@ yk_status cli_survey_measure(cli_run *run, cli_survey *survey)
     YK_TRY(cli_survey_storage(settings, profile->cores + profile->gpus, survey, &stock));
 
     cli_trial trial = {.settings = settings};
-    loading load = {.packings = 1, .crowded_packings = 1};
+    loading load = {.alone = {1, 1}, .crowded = {1, 1}};
     yk_status status = open_inputs(run, &trial, &load);
     if (status == YK_OK)
         status = take_samples(run, &load, &trial);

@@ -73,7 +73,8 @@ static void on_task(void *context, const yk_task_event *event)
     } else if (self->on_cpu && is_named(event, "nearest neighbours")) {
         add_at(self, &self->pass, event->index, seconds);
     } else if (is_named(event, "build tree") || is_named(event, "probe tree") ||
-               is_named(event, "pack base") || is_named(event, "sketch base")) {
+               is_named(event, "join base") || is_named(event, "pack base") ||
+               is_named(event, "sketch base")) {
         self->on_base += seconds;
     } else if (is_named(event, "search tree")) {
         self->in_tree += seconds;

@@ -67,6 +67,36 @@ yk_status yk_pieces_split(yk_pieces *pieces, int64_t unit_rows)
     return YK_OK;
 }
 
+/* With `made` NULL it only counts them. */
+static int64_t taper(const yk_pieces *pieces, int64_t lanes, int64_t least_rows, yk_piece *made)
+{
+    const yk_piece *last = &pieces->at[pieces->count - 1];
+    int64_t count = 0;
+    for (const yk_piece *piece = pieces->at; piece <= last; piece++) {
+        const int64_t end = piece->first + piece->rows;
+        for (int64_t first = piece->first, rows; first < end; first += rows, count++) {
+            const int64_t most = yk_max(least_rows, (last->first + last->rows - first) / lanes / 2);
+            rows = (end - first) / yk_ceil_div(end - first, most);
+            if (made)
+                made[count] = (yk_piece){.block = piece->block, .first = first, .rows = rows};
+        }
+    }
+    return count;
+}
+
+yk_status yk_pieces_taper(yk_pieces *pieces, int64_t lanes, int64_t least_rows)
+{
+    const int64_t count = taper(pieces, lanes, least_rows, NULL);
+    yk_piece *made = yk_calloc((size_t)count, sizeof *made);
+    if (!made)
+        return YK_ENOMEM;
+    taper(pieces, lanes, least_rows, made);
+    free(pieces->at);
+    pieces->at = made;
+    pieces->count = count;
+    return YK_OK;
+}
+
 int64_t yk_pieces_find(const yk_pieces *pieces, int64_t row)
 {
     int64_t index = 0;

@@ -31,6 +31,10 @@ yk_status yk_pieces_cut(yk_runtime *runtime, const yk_dataset *dataset, int64_t 
 /* Cuts fresh pieces again, at each multiple of `unit_rows`. */
 yk_status yk_pieces_split(yk_pieces *pieces, int64_t unit_rows);
 
+/* Cuts the last of fresh pieces ever finer, down to `least_rows`, so that lanes which take them in
+ * order end together. */
+yk_status yk_pieces_taper(yk_pieces *pieces, int64_t lanes, int64_t least_rows);
+
 /* The index of the piece that has a row. */
 int64_t yk_pieces_find(const yk_pieces *pieces, int64_t row);
 

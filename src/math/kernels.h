@@ -19,6 +19,8 @@
 
 #define YK_MOST_LANE_RANK 32
 
+#define YK_TOGETHER 3
+
 /* Triangle-inequality bounds are multiplied by these after each step, to cover its rounding. */
 #define YK_ROUND_UP (1 + 0x1p-21f)
 #define YK_ROUND_DOWN (1 - 0x1p-21f)
@@ -43,6 +45,8 @@ typedef struct yk_product {
     const void *rows;
     const void *strips;
     int64_t strip_count;
+    /* Optional, for `hits`: a limit for each row too, and YK_LIST_SLACK more. */
+    const float *row_limits;
 } yk_product;
 
 /* The most other rows that `nearest_two` takes; a power of two. */
@@ -101,6 +105,10 @@ typedef struct yk_kernels {
     void (*squared_each)(const double *a, yk_row first, const int32_t *list, int64_t count,
                          double *keys);
 
+    /* `squared` for each of YK_TOGETHER rows `a`, which lie end to end, and `count` others. */
+    void (*squared_all)(const double *a, yk_row first, int64_t count,
+                        double *const keys[YK_TOGETHER]);
+
     /* The reference's keys of YK_LEAF_ROWS rows that are stored column by column. Bit i of the
      * result tells that key i is within the query's limit. */
     unsigned (*leaf_keys)(const yk_box_query *query, const double *rows, double *keys);
@@ -126,8 +134,8 @@ typedef struct yk_kernels {
     bool (*pack)(const yk_frame *frame, const yk_layout *layout, yk_side side, yk_row first,
                  int64_t count, float *work, void *packed);
 
-    /* Lists the lower bounds, of rows 0 to count - 1, that are at most their lane's limit.
-     * `count` is at most 1,000. */
+    /* Lists the lower bounds, of rows 0 to count - 1, that are at most their lane's limit, or
+     * their row's. `count` is at most 1,000. */
     int64_t (*hits)(const yk_product *product, int64_t count, const float *limits, float *lowers,
                     int32_t *tags);
 

@@ -57,27 +57,39 @@ static void assert_bounds_hold(const screened *s)
     assert_listed_pairs_hold(s);
 }
 
-static void assert_hits_are_the_bounds_within_limits(const screened *s)
+static void assert_hits_within(const screened *s, bool of_rows)
 {
-    float limits[YK_PANEL];
+    float limits[YK_PANEL], row_limits[ROWS + YK_LIST_SLACK] = {0};
+    for (int64_t row = 0; row < ROWS; row++)
+        row_limits[row] =
+            of_rows && row % 11 == 3 ? s->lowers[row * YK_PANEL + row % OTHERS] : -INFINITY;
     for (int64_t lane = 0; lane < YK_PANEL; lane++)
-        limits[lane] = lane < OTHERS ? s->lowers[lane * YK_PANEL + lane] : -INFINITY;
+        limits[lane] =
+            lane < (of_rows ? 1 : OTHERS) ? s->lowers[lane * YK_PANEL + lane] : -INFINITY;
     float lowers[PAIRS + YK_LIST_SLACK];
     int32_t tags[PAIRS + YK_LIST_SLACK];
-    const yk_product product = product_of(s);
+    yk_product product = product_of(s);
+    product.row_limits = of_rows ? row_limits : NULL;
     const int64_t hits = s->kernels->hits(&product, ROWS, limits, lowers, tags);
     int64_t expected = 0;
     for (int64_t pair = 0; pair < PAIRS; pair++)
-        expected += s->lowers[pair] <= limits[pair % YK_PANEL];
+        expected += s->lowers[pair] <= fmaxf(limits[pair % YK_PANEL], row_limits[pair / YK_PANEL]);
     assert_int_equal(hits, expected);
     int64_t next_row[YK_PANEL] = {0};
     for (int64_t i = 0; i < hits; i++) {
         const int64_t row = tags[i] / YK_TAG_LANES;
         const int64_t lane = tags[i] % YK_TAG_LANES;
-        assert_true(lowers[i] == s->lowers[row * YK_PANEL + lane] && lowers[i] <= limits[lane]);
+        assert_true(lowers[i] == s->lowers[row * YK_PANEL + lane]);
+        assert_true(lowers[i] <= fmaxf(limits[lane], row_limits[row]));
         assert_true(row >= next_row[lane]);
         next_row[lane] = row + 1;
     }
+}
+
+static void assert_hits_are_the_bounds_within_limits(const screened *s)
+{
+    assert_hits_within(s, false);
+    assert_hits_within(s, true);
 }
 
 static void check_everywhere(yk_row rows)

@@ -82,11 +82,14 @@ static yk_ranking best_of(const yk_knn_batch *batch, int64_t k, int64_t query)
                         .count = batch->queries[query].found};
 }
 
-static void merge_locked(yk_knn_batch *batch, int64_t k, int64_t query, const yk_ranking *list)
+static void merge_locked(yk_knn_batch *batch, int64_t k, int64_t query, yk_ranking *list,
+                         bool again)
 {
     if (list->count == 0)
         return;
     yk_ranking best = best_of(batch, k, query);
+    if (again)
+        yk_ranking_subtract(list, &best);
     yk_ranking_merge(&best, list, k);
     batch->queries[query].found = best.count;
     if (best.count == k)
@@ -94,7 +97,7 @@ static void merge_locked(yk_knn_batch *batch, int64_t k, int64_t query, const yk
 }
 
 void yk_knn_batch_merge(const yk_knn_job *job, yk_knn_batch *batch, int64_t first, int64_t count,
-                        const yk_ranking *lists, int64_t rows)
+                        yk_ranking *lists, int64_t rows)
 {
     for (int64_t q = first; q < first + count;) {
         const int64_t end = yk_min(first + count, yk_round_up(q + 1, (int64_t)YK_PANEL));
@@ -106,7 +109,7 @@ void yk_knn_batch_merge(const yk_knn_job *job, yk_knn_batch *batch, int64_t firs
                 __builtin_prefetch(soon->keys);
                 __builtin_prefetch(soon->indices);
             }
-            merge_locked(batch, job->k, q, &lists[q - first]);
+            merge_locked(batch, job->k, q, &lists[q - first], job->mirrors);
             atomic_store_explicit(&batch->queries[q].met, batch->queries[q].met + rows,
                                   memory_order_release);
         }
@@ -123,11 +126,8 @@ void yk_knn_batch_merge_again(const yk_knn_job *job, yk_knn_batch *batch, int64_
                               yk_ranking *list)
 {
     pthread_mutex_lock(lock_of(batch, query));
-    const yk_ranking best = best_of(batch, job->k, query);
-    if (!is_final(job, batch, query)) { /* or the sink may have it already */
-        yk_ranking_subtract(list, &best);
-        merge_locked(batch, job->k, query, list);
-    }
+    if (!is_final(job, batch, query)) /* or the sink may have it already */
+        merge_locked(batch, job->k, query, list, true);
     pthread_mutex_unlock(lock_of(batch, query));
 }
 

@@ -17,7 +17,8 @@ typedef struct yk_knn_job {
     const yk_dataset *base;
     yk_pieces pieces; /* of the base */
     const yk_dataset *queries;
-    bool self; /* the queries are the base, and none is its own neighbour */
+    bool self;    /* the queries are the base, and none is its own neighbour */
+    bool mirrors; /* see mirror.h */
     int64_t k;
     yk_knn_metric metric;
     yk_layout layout;     /* changes only between rounds, to a finer precision */
@@ -70,11 +71,12 @@ void yk_knn_batch_close(const yk_knn_job *job, yk_knn_batch *batch);
 yk_status yk_knn_batch_pack(const yk_knn_job *job, yk_knn_batch *batch);
 
 /* Merges a list for each of `count` queries, from `first` on, into their best. The lists stand for
- * `rows` rows of the base. Thread-safe. */
+ * `rows` rows of the base. If the job mirrors, they lose the rows that were merged before.
+ * Thread-safe. */
 void yk_knn_batch_merge(const yk_knn_job *job, yk_knn_batch *batch, int64_t first, int64_t count,
-                        const yk_ranking *lists, int64_t rows);
+                        yk_ranking *lists, int64_t rows);
 
-/* The same for one query's list, which may have rows that were merged before, and loses those. */
+/* The same for one query's list, which may always have such rows, and stands for none. */
 void yk_knn_batch_merge_again(const yk_knn_job *job, yk_knn_batch *batch, int64_t query,
                               yk_ranking *list);
 

@@ -39,21 +39,33 @@ static void describe(void *context, int64_t term, yk_term *needs)
     needs->scratch_bytes = share_of(context, term, NULL).bytes;
 }
 
+/* How many of `count` queries lie end to end, as those of one block do. */
+static int64_t run_length(const yk_knn_query *queries, int64_t count)
+{
+    int64_t run = 1;
+    while (run < count && queries[run].row.single == queries->row.single &&
+           queries[run].row.values == yk_row_at(queries->row, run).values)
+        run++;
+    return run;
+}
+
 static yk_status pack_share(void *context, yk_task *task, int64_t term)
 {
     const packing *pack = context;
     const yk_knn_job *job = pack->job;
     const yk_key_rule *rule = &job->metric.rule;
     const share s = share_of(pack, term, yk_task_scratch(task));
-    for (int64_t i = 0; i < s.count; i++) {
-        const yk_row row = pack->batch->queries[s.first + i].row;
-        if (rule->kernels->pack(&rule->query_frame, &job->layout, YK_SIDE_LANES, row, 1,
-                                s.packer.work, (void *)yk_packed_at(&job->layout, s.rows, i)))
-            YK_TRY(yk_rows_check(job->queries, row, pack->batch->first + s.first + i, 1));
-        if (!job->sketcher.projects)
-            continue;
+    const yk_knn_query *queries = pack->batch->queries + s.first;
+    for (int64_t i = 0, run; i < s.count; i += run) {
+        run = run_length(queries + i, s.count - i);
+        if (rule->kernels->pack(&rule->query_frame, &job->layout, YK_SIDE_LANES, queries[i].row,
+                                run, s.packer.work, (void *)yk_packed_at(&job->layout, s.rows, i)))
+            YK_TRY(
+                yk_rows_check(job->queries, queries[i].row, pack->batch->first + s.first + i, run));
+    }
+    for (int64_t i = 0; job->sketcher.projects && i < s.count; i++) {
         const int64_t lane = i % (int64_t)YK_PANEL;
-        yk_sketch_frame(&job->sketcher, row, &s.packer.framed, lane);
+        yk_sketch_frame(&job->sketcher, queries[i].row, &s.packer.framed, lane);
         if (lane + 1 == (int64_t)YK_PANEL || i + 1 == s.count)
             yk_knn_pack_sketches(job, &s.packer, YK_SIDE_LANES, lane + 1,
                                  (void *)yk_packed_at(&job->sketcher.layout, s.sketches, i - lane));

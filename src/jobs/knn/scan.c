@@ -12,11 +12,13 @@
 enum {
     FIRST_STRETCH = 40, /* rows screened between updates of the limits; it doubles */
     LONGEST_STRETCH = 320,
-    OPENING_ROWS = 1024,    /* whose bounds are stored, to give lanes without a limit their first */
-    OPENING_SHARE = 64,     /* of the budget, which those bounds take at most */
-    UNSCREENED_QUERIES = 3, /* for so few, packing a row costs more than its exact distances */
-    UNSCREENED_ROWS = 512,  /* that they take in turn */
-    UNSCREENED_BYTES = 1 << 18 /* of those, at most */
+    OPENING_ROWS = 1024, /* whose bounds are stored, to give lanes without a limit their first */
+    OPENING_SHARE = 64,  /* of the budget, which those bounds take at most */
+    CACHED_BYTES = 192 << 10, /* of rows, which stay in a core's cache while all lanes use them */
+    SHARED_CACHED_BYTES = 2 << 20, /* the same, where each lane uses few of them */
+    LARGE_BYTES = 8 << 20,         /* of a piece, which no cache keeps */
+    UNSCREENED_ROWS = 512,         /* that lanes take in turn, if k is small */
+    WIDE_COLUMNS = 64 /* from which an exact distance costs more than its place in a list */
 };
 
 typedef struct scanner {
@@ -26,9 +28,11 @@ typedef struct scanner {
     yk_ranking *found; /* per query of the slice */
     int64_t kept;      /* the capacity of a query's list */
     int64_t stretch;
+    int64_t cached_rows;
     int64_t packed_rows;
     yk_knn_packer packer;
     yk_knn_sifting sifting;
+    yk_knn_mirror mirror;
     const void *packed;
     void *unfilled; /* `packed`, unless another task filled it */
     void *own_sketches;
@@ -44,10 +48,30 @@ typedef struct scanner {
     yk_knn_lane lanes[YK_PANEL];
 } scanner;
 
+bool yk_knn_is_unscreened(const yk_knn_job *job, int64_t queries)
+{
+    const bool tiled = job->metric.rule.kind == YK_METRIC_EUCLIDEAN &&
+                       yk_dataset_columns(job->base) >= WIDE_COLUMNS;
+    return yk_knn_metric_is_direct(&job->metric) &&
+           (queries <= (tiled ? 2 * YK_TOGETHER : YK_TOGETHER) ||
+            (tiled && job->k > yk_dataset_rows(job->base) / 4));
+}
+
 static void take_ranking(yk_arena *arena, yk_ranking *ranking, int64_t count)
 {
     YK_TAKE(arena, ranking->keys, count);
     YK_TAKE(arena, ranking->indices, count);
+}
+
+/* How many rows all lanes settle before they go on; 0 if too few would be used twice. */
+static int64_t rows_to_cache(const yk_knn_scan *scan, int64_t lanes)
+{
+    const int64_t row_bytes = (int64_t)yk_row_bytes(yk_rows_of(scan->piece->block, NULL));
+    if (scan->unscreened)
+        return yk_ceil_div(CACHED_BYTES, row_bytes);
+    const bool crowded =
+        scan->rows * row_bytes > LARGE_BYTES && scan->job->k * lanes >= scan->rows / 4;
+    return crowded ? yk_ceil_div(SHARED_CACHED_BYTES, row_bytes) : 0;
 }
 
 static size_t lay_out(const yk_knn_scan *scan, scanner *s, void *memory)
@@ -55,8 +79,11 @@ static size_t lay_out(const yk_knn_scan *scan, scanner *s, void *memory)
     const yk_knn_job *job = scan->job;
     const int64_t columns = job->metric.rule.base_frame.columns;
     const int64_t lanes = yk_min(YK_PANEL, scan->count);
-    const int64_t spare = scan->count <= UNSCREENED_QUERIES ? UNSCREENED_ROWS : 48;
-    const int64_t capacity = yk_min(scan->rows + 1, 2 * job->k + spare);
+    const int64_t spare = scan->unscreened && lanes < YK_STRIP ? UNSCREENED_ROWS : 48;
+    s->cached_rows = rows_to_cache(scan, lanes);
+    /* Lanes that share cached rows must keep their candidates to the end. */
+    const int64_t lists = s->cached_rows && !scan->unscreened ? 4 : 2;
+    const int64_t capacity = yk_min(scan->rows + 1, lists * job->k + spare);
     s->block.capacity = (int32_t)capacity;
     s->kept = yk_min(scan->rows, job->k);
     s->stretch = yk_min(scan->rows, LONGEST_STRETCH);
@@ -71,7 +98,9 @@ static size_t lay_out(const yk_knn_scan *scan, scanner *s, void *memory)
     YK_TAKE(&arena, s->found, scan->count);
     if (!scan->shares_packing)
         s->packer = yk_knn_packer_take(job, &arena);
-    YK_TAKE(&arena, s->block.query, columns);
+    if (job->mirrors)
+        yk_knn_mirror_take(job, scan->rows, &arena, &s->mirror);
+    YK_TAKE(&arena, s->block.query, YK_TOGETHER * columns);
     YK_TAKE(&arena, s->block.list, capacity + YK_LIST_SLACK);
     take_ranking(&arena, &s->block.settled, capacity);
     take_ranking(&arena, &s->block.sorted, capacity);
@@ -79,12 +108,15 @@ static size_t lay_out(const yk_knn_scan *scan, scanner *s, void *memory)
         YK_TAKE(&arena, s->lanes[i].lowers, capacity);
         YK_TAKE(&arena, s->lanes[i].uppers, capacity);
         YK_TAKE(&arena, s->lanes[i].rows, capacity);
+        s->lanes[i].keys = s->block.settled.keys;
+        if (s->cached_rows)
+            YK_TAKE(&arena, s->lanes[i].keys, capacity);
     }
     YK_TAKE(&arena, s->opening_list, s->opening_rows);
     YK_TAKE(&arena, s->opening, s->opening_rows * (int64_t)YK_PANEL);
     YK_TAKE(&arena, s->hit_lowers, s->stretch * lanes + YK_LIST_SLACK);
     YK_TAKE(&arena, s->hit_tags, s->stretch * lanes + YK_LIST_SLACK);
-    const int64_t own_rows = scan->shares_packing ? 0 : scan->rows;
+    const int64_t own_rows = scan->shares_packing || scan->unscreened ? 0 : scan->rows;
     s->unfilled = yk_arena_take(&arena, own_rows, job->layout.row_bytes);
     s->own_sketches = yk_arena_take(&arena, own_rows, yk_knn_sketch_bytes(job, false));
     take_ranking(&arena, &s->lists, scan->count * s->kept);
@@ -102,6 +134,8 @@ static void take_hits(scanner *s, int64_t first_row, int64_t hits)
     const yk_frame frame =
         s->block.job->metric.rule.base_frame; /* the queries' has the same guard */
     const yk_layout layout = s->block.job->layout;
+    if (s->block.mirror)
+        yk_knn_mirror_mark(s->block.mirror, first_row, s->hit_tags, hits, s->hit_lowers);
     for (int64_t i = 0; i < hits; i++) {
         const uint32_t tag = (uint32_t)s->hit_tags[i];
         const int32_t row = (int32_t)(first_row + tag / YK_TAG_LANES);
@@ -109,8 +143,9 @@ static void take_hits(scanner *s, int64_t first_row, int64_t hits)
         yk_knn_lane *lane = &s->lanes[tag % YK_TAG_LANES];
         const int32_t at = lane->count;
         lane->lowers[at] = lower;
-        lane->uppers[at] =
+        const float upper =
             yk_upper_bound(&frame, lower, yk_packed_at(&layout, s->packed, row), &lane->head);
+        lane->uppers[at] = lane->bold ? yk_knn_likely(lower, upper) : upper;
         lane->rows[at] = row;
         lane->count = at + ((lower <= s->limits[tag % YK_TAG_LANES]) & (row != lane->own_row));
         if (lane->count == lane->due)
@@ -141,12 +176,17 @@ static yk_status close_lanes(scanner *s, int64_t lanes)
     int64_t waiting = 0;
     yk_knn_lane *order[YK_PANEL];
     for (int64_t i = 0; i < lanes; i++) {
-        yk_knn_lane_tighten(&s->block, &s->lanes[i], s->block.rows);
+        yk_knn_lane_defer(&s->block, &s->lanes[i]);
         order[waiting] = &s->lanes[i];
-        waiting += s->lanes[i].count > 0;
+        waiting += s->lanes[i].count + s->lanes[i].deferred > 0;
+    }
+    for (int64_t at = 0; s->cached_rows && at < s->block.rows; at += s->cached_rows) {
+        for (int64_t i = 0; i < waiting; i++)
+            yk_knn_lane_measure(&s->block, order[i], at + s->cached_rows);
+        YK_TRY(yk_task_check(s->task));
     }
     for (int64_t i = 0; i < waiting; i++) {
-        if (i + 1 < waiting) {
+        if (i + 1 < waiting && !s->cached_rows) {
             const yk_knn_lane *next = order[i + 1];
             yk_prefetch(next->query->row.values, yk_row_bytes(next->query->row));
             yk_knn_prefetch(&s->block, next->rows[0]);
@@ -237,10 +277,24 @@ static yk_status prepare_sifting(scanner *s)
         .job = job,
         .rows = s->packed,
         .sketches = s->scan->shares_packing ? yk_task_input_data(s->task, 2) : s->own_sketches,
-        .reach = widest.low == YK_LOW_WILD ? INFINITY : widest.reach,
+        .reach = yk_knn_reach(&widest),
         .strips = yk_task_side_data(s->task, 0),
         .batch = s->scan->batch};
     return YK_OK;
+}
+
+static void prepare_mirror(scanner *s)
+{
+    const yk_knn_scan *scan = s->scan;
+    yk_knn_mirror *mirror = &s->mirror;
+    mirror->job = scan->job;
+    mirror->batch = scan->batch;
+    mirror->first = scan->piece->first - scan->batch->first;
+    mirror->reaches[0] = s->sifting.reach;
+    for (int64_t q = scan->first; q < scan->first + scan->count; q++)
+        mirror->reaches[1] = fmaxf(mirror->reaches[1], yk_knn_reach(&scan->batch->queries[q].head));
+    if (yk_knn_mirror_open(mirror, scan->rows))
+        s->sifting.mirror = s->block.mirror = mirror;
 }
 
 static yk_status scan_panel(scanner *s, int64_t first, int64_t lanes, bool bold)
@@ -253,7 +307,7 @@ static yk_status scan_panel(scanner *s, int64_t first, int64_t lanes, bool bold)
                                     strip * job->layout.strip_bytes,
                           .strip_count = yk_ceil_div(lanes, YK_STRIP)};
     open_lanes(s, first, lanes, bold);
-    const int64_t opened = isinf(s->lanes[0].worst) ? s->opening_rows : 0;
+    const int64_t opened = isinf(s->lanes[0].worst) && !s->block.mirror ? s->opening_rows : 0;
     if (opened)
         YK_TRY(scan_opening(s, product, lanes));
     int64_t stretch = opened ? s->stretch : yk_min(FIRST_STRETCH, s->stretch);
@@ -264,6 +318,7 @@ static yk_status scan_panel(scanner *s, int64_t first, int64_t lanes, bool bold)
         const int64_t count = yk_min(stretch, rows - at);
         YK_TRY(pack_until(s, at + count));
         product.rows = yk_packed_at(&job->layout, s->packed, at);
+        product.row_limits = s->block.mirror ? s->mirror.limits + at : NULL;
         int64_t hits =
             sifts ? yk_knn_sift(&s->sifting, at, count, s->limits, s->hit_lowers, s->hit_tags) : -1;
         if (hits < 0) {
@@ -293,32 +348,55 @@ static bool is_too_coarse(const scanner *s, int64_t queries)
     const int64_t enough = yk_min(scan->count, (int64_t)4 * YK_PANEL);
     const double pairs = (double)scan->rows * (double)yk_max(queries, enough);
     const double settle_cycles = (double)s->block.base.columns / 3 + 60;
-    return scan->patience > 0 && (double)s->block.wasted * settle_cycles >
-                                     scan->patience * pairs * yk_screen_cost(&scan->job->layout);
+    const yk_layout *layout = &scan->job->layout;
+    const double cycles = yk_screen_cost(layout) * (layout->short_sums ? 3 : 1); /* without VNNI */
+    return scan->patience > 0 &&
+           (double)s->block.wasted * settle_cycles > scan->patience * pairs * cycles;
 }
 
-/* Settles every row. Among floats, a bad value shows in its key, unless the query has no length. */
-static yk_status scan_unscreened(scanner *s)
+/* Settles the rows from `first` to `end`. */
+static yk_status settle_all(scanner *s, int64_t lanes, int64_t first, int64_t end)
+{
+    const bool together = s->block.job->metric.rule.kind == YK_METRIC_EUCLIDEAN;
+    for (yk_knn_lane *lane = s->lanes; lane < s->lanes + lanes; lane++) {
+        lane->count = (int32_t)(end - first);
+        for (int32_t i = 0; i < end - first; i++)
+            lane->rows[i] = (int32_t)first + i;
+    }
+    for (int64_t at = first; at < end; at += s->cached_rows) {
+        int64_t i = 0;
+        for (; together && i + YK_TOGETHER <= lanes; i += YK_TOGETHER)
+            yk_knn_lanes_measure(&s->block, &s->lanes[i], yk_min(end, at + s->cached_rows));
+        for (; i < lanes; i++)
+            yk_knn_lane_measure(&s->block, &s->lanes[i], at + s->cached_rows);
+        YK_TRY(yk_task_check(s->task));
+    }
+    for (yk_knn_lane *lane = s->lanes; lane < s->lanes + lanes; lane++) {
+        if (lane->own_row >= first && lane->own_row < end) {
+            lane->measured = --lane->count;
+            lane->rows[lane->own_row - first] = lane->rows[lane->count];
+            lane->keys[lane->own_row - first] = lane->keys[lane->count];
+        }
+        yk_knn_lane_settle(&s->block, lane);
+    }
+    return YK_OK;
+}
+
+/* Among floats, a bad value shows in its key, unless the query has no length. */
+static yk_status scan_unscreened(scanner *s, int64_t first, int64_t lanes)
 {
     const yk_knn_job *job = s->block.job;
     const yk_kernels *kernels = job->metric.rule.kernels;
-    const bool shows = s->block.base.single && kernels->norm(s->scan->batch->queries->row) > 0;
-    const int64_t stretch =
-        yk_clamp(UNSCREENED_BYTES / (int64_t)yk_row_bytes(s->block.base), 1, s->block.capacity);
-    open_lanes(s, 0, s->scan->count, false);
+    const int64_t stretch = yk_min(s->block.capacity, yk_max(s->cached_rows, job->k));
+    open_lanes(s, first, lanes, false);
+    const bool shows =
+        first > 0 || (s->block.base.single && kernels->norm(s->lanes->query->row) > 0);
     for (int64_t at = 0; at < s->block.rows; at += stretch) {
         const int64_t count = yk_min(stretch, s->block.rows - at);
         const yk_row rows = yk_row_at(s->block.base, at);
-        for (yk_knn_lane *lane = s->lanes; lane < s->lanes + s->scan->count; lane++) {
-            for (int32_t row = (int32_t)at; row < at + count; row++) {
-                lane->rows[lane->count] = row;
-                lane->count += row != lane->own_row;
-            }
-            yk_knn_lane_settle(&s->block, lane);
-        }
+        YK_TRY(settle_all(s, lanes, at, at + count));
         if (s->block.suspect || !(shows || kernels->range(rows, count).largest <= YK_VALUE_LIMIT))
             YK_TRY(yk_rows_check(job->base, rows, s->block.position + at, count));
-        YK_TRY(yk_task_check(s->task));
     }
     return YK_OK;
 }
@@ -332,12 +410,17 @@ yk_status yk_knn_scan_run(const yk_knn_scan *scan, yk_task *task)
                            .position = scan->piece->first,
                            .rows = scan->rows}};
     lay_out(scan, &s, yk_rounds_scratch(task));
-    if (scan->batch->count <= UNSCREENED_QUERIES && yk_knn_metric_is_direct(&scan->job->metric))
-        return scan_unscreened(&s);
+    if (scan->unscreened) {
+        for (int64_t done = 0; done < scan->count; done += YK_PANEL)
+            YK_TRY(scan_unscreened(&s, done, yk_min(YK_PANEL, scan->count - done)));
+        return YK_OK;
+    }
     s.packed = scan->shares_packing ? yk_task_input_data(task, 1) : s.unfilled;
     s.packed_rows = scan->shares_packing ? scan->rows : 0;
     if (scan->job->sketcher.projects)
         YK_TRY(prepare_sifting(&s));
+    if (scan->mirrored)
+        prepare_mirror(&s);
     bool bold = true;
     for (int64_t done = 0; done < scan->count; done += YK_PANEL) {
         const int64_t lanes = yk_min(YK_PANEL, scan->count - done);
@@ -348,8 +431,10 @@ yk_status yk_knn_scan_run(const yk_knn_scan *scan, yk_task *task)
         }
         if (is_too_coarse(&s, done + lanes)) {
             yk_rounds_give_up(task);
-            break;
+            return YK_OK;
         }
     }
+    if (s.block.mirror)
+        *scan->mirrored = true;
     return YK_OK;
 }

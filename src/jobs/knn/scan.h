@@ -11,15 +11,22 @@ enum {
 
 typedef struct yk_knn_scan {
     const yk_knn_job *job;
-    const yk_knn_batch *batch;
+    yk_knn_batch *batch;
     const yk_piece *piece;
     int64_t rows;  /* in the piece */
     int64_t first; /* the slice: it starts at a whole panel */
     int64_t count;
     /* Give up once needless exact distances cost this many times the screen; 0 for never. */
     double patience;
+    bool unscreened;
     bool shares_packing; /* the packed piece is an input */
+    /* If set, the scan mirrors where it can, and then sets this. */
+    atomic_bool *mirrored;
 } yk_knn_scan;
+
+/* Whether a batch's exact distances to all rows cost less than a screen and those that it leaves.
+ */
+bool yk_knn_is_unscreened(const yk_knn_job *job, int64_t queries);
 
 /* The scratch starts with a yk_ranking per query of the slice: the piece's rows that may be among
  * its best. */

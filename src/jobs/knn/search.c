@@ -12,10 +12,15 @@
 
 #include <inttypes.h>
 
+/* A checkpoint names units by their index, so these are part of its format. */
 enum {
     FEW_UNITS = 64,
     MANY_UNITS = 1 << 16,
-    BASE_UNIT_VALUES = 1 << 20,
+    UNIT_QUERIES = 48,
+    BASE_UNIT_VALUES = 1 << 20
+};
+
+enum {
     ROWS_PER_MATCH = 64, /* of the base, from which each rank's own k best cost little */
     PLAN_BY_BASE = 0
 };
@@ -184,9 +189,10 @@ static yk_status run(spread *self)
         return yk_knn_searcher_run(s, 0, queries, self->lists.sink);
     }
     YK_TRY(state_facts(self->lists.journal, &s->job));
-    self->unit_queries = unit_size(queries, YK_PANEL);
+    self->unit_queries = unit_size(queries, UNIT_QUERIES);
     self->unit_rows =
         unit_size(yk_dataset_rows(s->job.base), BASE_UNIT_VALUES / yk_dataset_columns(s->job.base));
+    s->leased = true;
     s->share = yk_ranks_share_out(s->job.base) ? 1.0 / ranks : 1;
     YK_TRY(yk_knn_searcher_open(s));
     const yk_leased_job job = {.size = sizeof job,
@@ -247,6 +253,7 @@ yk_status yk_knn_search_sample(yk_runtime *runtime, const yk_dataset *base,
                         .descending = job->metric.rule.kind == YK_METRIC_DOT,
                         .roots = job->metric.rule.kind == YK_METRIC_EUCLIDEAN && !own.squared};
     const yk_status status = run(&self);
+    rehearsal->spared = self.searcher.spared;
     rehearsal->precision = job->layout.precision;
     rehearsal->refined = job->layout.precision != first;
     yk_knn_searcher_close(&self.searcher);
@@ -261,16 +268,15 @@ yk_status yk_knn_search(yk_runtime *runtime, const yk_dataset *base, const yk_da
                                 neighbors);
 }
 
-yk_status yk_knn_count_packings(yk_runtime *runtime, const yk_dataset *base,
-                                const yk_dataset *queries, const yk_knn_options *options,
-                                int64_t *count)
+yk_status yk_knn_foresee(yk_runtime *runtime, const yk_dataset *base, const yk_dataset *queries,
+                         const yk_knn_options *options, yk_knn_outlook *outlook)
 {
     yk_knn_searcher searcher = {.scale = 1, .share = 1};
     YK_TRY(open_job(runtime, base, queries, options, &searcher.job));
     searcher.queries = (double)yk_dataset_rows(searcher.job.queries);
     const yk_status status = yk_knn_searcher_open(&searcher);
     if (status == YK_OK)
-        *count = yk_knn_searcher_packings(&searcher);
+        *outlook = yk_knn_searcher_outlook(&searcher);
     yk_knn_searcher_close(&searcher);
     yk_knn_metric_close(searcher.job.memory, &searcher.job.metric);
     return status;

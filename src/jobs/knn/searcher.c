@@ -7,23 +7,17 @@
 #include "jobs/knn/guess.h"
 #include "jobs/knn/packed.h"
 #include "jobs/knn/scan.h"
+#include "jobs/knn/sizes.h"
 #include "jobs/knn/tree_scan.h"
 #include "jobs/rounds.h"
 
 #include <stdio.h>
-
-enum {
-    TASKS_PER_LANE = 32,          /* so that the last task is a small share of the work */
-    SHARING_TASKS_PER_LANE = 128, /* where a task packs nothing */
-    SLICE_LIST_BYTES = 1 << 20,   /* of a task's lists, if a panel's are no larger */
-    LANE_LIST_BYTES = 1 << 22,    /* of a batch, per lane, where batches are cheap */
-    TREE_SLICES = 4,              /* of a batch, per lane */
-    SHARED_SCANS = 6              /* of a piece, from which it is packed only once */
-};
+#include <stdlib.h>
+#include <string.h>
 
 typedef yk_knn_searcher search;
 
-static yk_knn_scan scan_of(const search *s, int64_t term)
+static yk_knn_scan scan_of(search *s, int64_t term)
 {
     const yk_knn_job *job = &s->job;
     const int64_t piece = term / s->slices;
@@ -32,6 +26,7 @@ static yk_knn_scan scan_of(const search *s, int64_t term)
                         .piece = &job->pieces.at[piece],
                         .rows = job->pieces.at[piece].rows,
                         .first = term % s->slices * s->slice,
+                        .unscreened = yk_knn_is_unscreened(job, s->batch.count),
                         .shares_packing = s->shares_packing};
     scan.count = yk_min(s->slice, s->batch.count - scan.first);
     /* Where the screen suits the data, piece p wastes about 1 / p of what the first does, and the
@@ -54,7 +49,7 @@ static void describe_base(const search *s, int64_t term, yk_term *needs)
 
 static void describe(void *context, int64_t term, yk_term *needs)
 {
-    const search *s = context;
+    search *s = context;
     const yk_knn_scan scan = scan_of(s, term);
     describe_base(s, term, needs);
     needs->scratch_bytes = yk_knn_scan_scratch(&scan);
@@ -64,9 +59,16 @@ static void describe(void *context, int64_t term, yk_term *needs)
 
 static yk_status map(void *context, yk_task *task, int64_t term)
 {
-    const search *s = context;
-    const yk_knn_scan scan = scan_of(s, term);
+    search *s = context;
+    yk_knn_scan scan = scan_of(s, term);
     YK_TRY(yk_lease_check(s->lease));
+    if (yk_knn_ledger_covers(&s->ledger, term)) {
+        memset(yk_rounds_scratch(task), 0, (size_t)scan.count * sizeof(yk_ranking));
+        s->spared += scan.rows * scan.count;
+        return YK_OK;
+    }
+    if (yk_knn_ledger_wants(&s->ledger, term))
+        scan.mirrored = &s->ledger.mirrored[term];
     return yk_knn_scan_run(&scan, task);
 }
 
@@ -129,8 +131,11 @@ static yk_status merge(void *context, yk_task *task, int64_t term)
 
 static double estimate(void *context, int64_t term, yk_device_kind kind)
 {
-    const yk_knn_scan scan = scan_of(context, term);
-    return yk_cost_seconds(scan.rows, scan.count, yk_dataset_columns(scan.job->base), kind);
+    search *s = context;
+    const yk_knn_scan scan = scan_of(s, term);
+    const bool spared = kind == YK_DEVICE_CPU && yk_knn_ledger_covers(&s->ledger, term);
+    return yk_cost_seconds(spared ? 1 : scan.rows, scan.count, yk_dataset_columns(s->job.base),
+                           kind);
 }
 
 static yk_status refine(void *context, yk_block **side)
@@ -144,80 +149,6 @@ static yk_status refine(void *context, yk_block **side)
     YK_TRY(yk_knn_batch_pack(job, &s->batch));
     *side = s->batch.strips;
     return s->shares_packing ? yk_knn_pack_pieces(job, false) : YK_OK;
-}
-
-static size_t bytes_of(const yk_pieces *pieces)
-{
-    size_t bytes = 0;
-    for (int64_t i = 0; i < pieces->count; i++)
-        bytes += yk_piece_extent(&pieces->at[i]).bytes;
-    return bytes;
-}
-
-/* Two fifths of the budget go to the batch, or one if three tenths go to a tree. A very large k
- * also limits it to less than a panel, since a task needs room for each of its queries' candidates.
- */
-static void size_batches(search *s)
-{
-    const size_t room = yk_memory_available(s->job.memory);
-    yk_knn_scan scan = {.job = &s->job, .rows = s->all.most_rows, .count = YK_PANEL};
-    while (scan.count > 1 && yk_knn_scan_scratch(&scan) > room / 4)
-        scan.count /= 2;
-    s->tree_room = room / 10 * 3;
-    const size_t fifths = s->route == YK_KNN_SCREEN ? 2 : 1;
-    const int64_t fit = (int64_t)(room / 5 * fifths / yk_knn_batch_query_bytes(&s->job));
-    s->cheapest = s->most = yk_clamp(fit, 1, scan.count < YK_PANEL ? scan.count : INT64_MAX);
-    /* A base that stays in memory costs nothing to scan again, so lists that stay in the cache win.
-     */
-    const int64_t per_lane =
-        yk_max(LANE_LIST_BYTES / (16 * s->job.k), (int64_t)YK_KNN_SLICE_PANELS * YK_PANEL);
-    const int64_t lanes = yk_runtime_lanes(s->job.runtime);
-    if (s->route == YK_KNN_SCREEN && s->resident)
-        s->cheapest = yk_min(s->most, lanes * per_lane);
-    else if (s->route != YK_KNN_SCREEN && yk_knn_tree_fits(s))
-        s->cheapest = yk_min(s->most, lanes * TREE_SLICES * yk_knn_tree_slice(&s->job));
-}
-
-/* Of `count` queries that go in as few batches as may be. */
-static int64_t batch_size(const search *s, int64_t count)
-{
-    return yk_ceil_div(count, yk_ceil_div(count, s->cheapest));
-}
-
-static int64_t slice_size(const search *s, int64_t queries, int64_t pieces)
-{
-    const int64_t lanes = yk_runtime_lanes(s->job.runtime);
-    const int64_t panels = yk_ceil_div(queries, YK_PANEL);
-    const int64_t list_bytes =
-        YK_PANEL * (yk_min(s->job.k, s->job.pieces.most_rows) * 16 + (int64_t)sizeof(yk_ranking));
-    const int64_t room =
-        yk_min(SLICE_LIST_BYTES, (int64_t)yk_memory_limit(s->job.memory) / (16 * lanes));
-    const int64_t tasks = lanes * (s->shares_packing ? SHARING_TASKS_PER_LANE : TASKS_PER_LANE);
-    const int64_t balanced = yk_ceil_div(panels, yk_ceil_div(tasks, pieces));
-    const int64_t busy = yk_ceil_div(panels, yk_ceil_div(lanes, pieces));
-    const int64_t most =
-        yk_clamp(room / list_bytes, 1,
-                 yk_max(balanced, s->shares_packing ? 1 : yk_min(busy, YK_KNN_SLICE_PANELS)));
-    return yk_ceil_div(panels, yk_ceil_div(panels, most)) * YK_PANEL;
-}
-
-/* Of each piece. The first batch and the whole base stand for all that is to come. */
-static int64_t count_scans(const search *s, int64_t batch)
-{
-    const int64_t slices = yk_ceil_div(batch, slice_size(s, batch, s->all.count));
-    return slices * yk_ceil_div(yk_dataset_rows(s->job.queries), batch);
-}
-
-static bool is_worth_sharing(const search *s, int64_t batch)
-{
-    return s->resident && yk_runtime_uses_cpu(s->job.runtime) &&
-           (s->job.sketcher.projects || count_scans(s, batch) >= SHARED_SCANS);
-}
-
-int64_t yk_knn_searcher_packings(const search *s)
-{
-    const int64_t batch = batch_size(s, yk_dataset_rows(s->job.queries));
-    return s->route != YK_KNN_SCREEN || is_worth_sharing(s, batch) ? 1 : count_scans(s, batch);
 }
 
 /* A bad query is named before a bad row of the base, even where that is packed first. */
@@ -241,11 +172,12 @@ yk_status yk_knn_searcher_screen(search *s)
 {
     if (!s->has_scanned && !s->sampling) {
         s->has_scanned = true;
-        s->keeps_packed = is_worth_sharing(s, s->batch.count);
+        s->keeps_packed = yk_knn_is_worth_sharing(s, s->batch.count);
     }
-    s->shares_packing = s->keeps_packed && !s->sampling;
+    s->shares_packing =
+        s->keeps_packed && !s->sampling && !yk_knn_is_unscreened(&s->job, s->batch.count);
     YK_TRY(pack(s));
-    s->slice = slice_size(s, s->batch.count, s->job.pieces.count);
+    s->slice = yk_knn_slice_size(s, s->batch.count, s->job.pieces.count, !s->shares_packing);
     s->slices = yk_ceil_div(s->batch.count, s->slice);
     char profile[64];
     (void)snprintf(profile, sizeof profile, "metric %d, 2^%d columns, 2^%d neighbours",
@@ -268,7 +200,15 @@ yk_status yk_knn_searcher_screen(search *s)
                              .bite_scratch_bytes = yk_knn_bite_scratch(&s->job, &s->batch)}};
     if (s->sampling) /* a device takes only rows that follow each other */
         sum.device = (yk_sum_device){0};
-    return yk_rounds_run(s->job.runtime, &sum, refine);
+    s->ledger = (yk_knn_ledger){&s->job, &s->batch, s->slice, s->slices, NULL};
+    if (s->job.mirrors && !s->sampling) {
+        s->ledger.mirrored = yk_calloc((size_t)sum.first.terms, sizeof *s->ledger.mirrored);
+        if (!s->ledger.mirrored)
+            return YK_ENOMEM;
+    }
+    const yk_status status = yk_rounds_run(s->job.runtime, &sum, refine);
+    free(s->ledger.mirrored);
+    return status;
 }
 
 yk_status yk_knn_searcher_scan(search *s)
@@ -297,7 +237,7 @@ yk_status yk_knn_searcher_load(search *s, int64_t first, int64_t count)
 
 yk_status yk_knn_searcher_run(search *s, int64_t first, int64_t count, const yk_match_sink *sink)
 {
-    const int64_t size = batch_size(s, count);
+    const int64_t size = yk_knn_batch_size(s, count);
     yk_status status = YK_OK;
     for (int64_t done = 0; status == YK_OK && done < count; done += size) {
         status = yk_knn_searcher_load(s, first + done, yk_min(size, count - done));
@@ -321,33 +261,11 @@ void yk_knn_searcher_narrow(search *s, int64_t first, int64_t end)
     s->job.pieces.count = yk_pieces_find(&s->all, end - 1) + 1 - start;
 }
 
-yk_status yk_knn_searcher_open(search *s)
-{
-    YK_TRY(yk_pieces_cut(s->job.runtime, s->job.base, INT64_MAX, &s->all));
-    s->job.pieces = s->all;
-    s->resident =
-        (double)bytes_of(&s->all) * s->share < (double)yk_memory_available(s->job.memory) / 4;
-    s->effort.products = (double)yk_dataset_rows(s->job.queries) *
-                         (double)yk_dataset_rows(s->job.base) *
-                         (double)yk_dataset_columns(s->job.base);
-    const double rows = (double)yk_dataset_rows(s->job.base) * s->scale;
-    const bool forced = s->route == YK_KNN_SKETCH;
-    if (forced ||
-        !yk_knn_tree_suits(&s->job, rows, s->route == YK_KNN_TREE ? INFINITY : s->queries))
-        s->route = YK_KNN_SCREEN;
-    size_batches(s);
-    const bool sketches =
-        forced
-            ? yk_knn_sketches_are_possible(&s->job)
-            : s->share == 1 && yk_knn_sketches_suit(&s->job, rows, s->queries,
-                                                    s->resident ? 1 : yk_knn_searcher_packings(s));
-    return sketches ? yk_knn_sketches_open(&s->job) : YK_OK;
-}
-
 void yk_knn_searcher_close(search *s)
 {
     (void)yk_knn_searcher_load(s, 0, 0);
     yk_sketcher_close(s->job.memory, &s->job.sketcher);
     yk_tree_free(s->job.memory, &s->tree);
     yk_pieces_free(&s->all);
+    yk_block_release(s->joined);
 }

@@ -3,6 +3,7 @@
 #define YK_JOBS_KNN_SEARCHER_H
 
 #include "jobs/knn/bite.h"
+#include "jobs/knn/mirror.h"
 #include "jobs/knn/search.h"
 #include "jobs/knn/tree.h"
 #include "yoke/leases.h"
@@ -13,6 +14,8 @@ typedef struct yk_knn_searcher {
     double share;   /* of the base that this rank can expect to search */
     double queries; /* that this rank can expect to search, or stands for */
     yk_pieces all;
+    yk_block *joined; /* see join.h */
+    bool tapered;     /* they are cut ever finer towards the end */
     bool resident;    /* that share is small beside the budget */
     int64_t most;     /* queries that the budget holds as a batch */
     int64_t cheapest; /* queries in a batch, at most */
@@ -30,19 +33,22 @@ typedef struct yk_knn_searcher {
     yk_device_effort effort;
     int64_t slice; /* queries per term */
     int64_t slices;
+    yk_knn_ledger ledger;
+    _Atomic int64_t spared; /* pairs that it has covered */
 
+    bool leased;
     yk_lease *lease;       /* NULL if the rank is alone */
     double pairs_wanted;   /* of the lease */
     _Atomic int64_t pairs; /* searched so far */
 } yk_knn_searcher;
 
-/* Needs `job`, but for its pieces, `scale`, `share`, `queries` and `route`. Close it even if this
- * fails. */
+/* Needs `job`, but for its pieces, `scale`, `share`, `queries`, `route` and `leased`. Close it even
+ * if this fails. */
 yk_status yk_knn_searcher_open(yk_knn_searcher *s);
 void yk_knn_searcher_close(yk_knn_searcher *s);
 
-/* How often a run of all the queries would pack each piece. Ask before any batch is loaded. */
-int64_t yk_knn_searcher_packings(const yk_knn_searcher *s);
+/* For a run of all the queries. Ask before any batch is loaded. */
+yk_knn_outlook yk_knn_searcher_outlook(const yk_knn_searcher *s);
 
 /* Narrows the search to the base's rows from `first` to `end`, at which pieces of `all` start. */
 void yk_knn_searcher_narrow(yk_knn_searcher *s, int64_t first, int64_t end);

@@ -144,15 +144,15 @@ int64_t yk_knn_sift(const yk_knn_sifting *s, int64_t at, int64_t count, const fl
             continue;
         const yk_packed *head = &s->batch->queries[s->first + i].head;
         sketcher.limit = limits[i];
-        spans[i] =
-            yk_sketch_span(&sketcher, head->low == YK_LOW_WILD ? INFINITY : head->reach, s->reach);
+        spans[i] = yk_sketch_span(&sketcher, yk_knn_reach(head), s->reach);
     }
     const yk_product product = {.layout = &sketcher.layout,
                                 .rows = yk_packed_at(&sketcher.layout, s->sketches, at),
                                 .strips =
                                     s->strips + parts.sketches +
                                     (size_t)(s->first / YK_STRIP) * sketcher.layout.strip_bytes,
-                                .strip_count = yk_ceil_div(s->lanes, YK_STRIP)};
+                                .strip_count = yk_ceil_div(s->lanes, YK_STRIP),
+                                .row_limits = s->mirror ? s->mirror->spans + at : NULL};
     const int64_t passed = sketcher.rule->kernels->hits(&product, count, spans, lowers, tags);
     if ((double)passed > most_passing(layout) * (double)(count * s->lanes))
         return -1;
@@ -164,7 +164,8 @@ int64_t yk_knn_sift(const yk_knn_sifting *s, int64_t at, int64_t count, const fl
             layout, yk_packed_at(layout, s->rows, at + tag / YK_TAG_LANES),
             yk_packed_at(layout, s->strips + parts.rows, s->first + tag % YK_TAG_LANES));
         tags[hits] = tag;
-        hits += lowers[hits] <= limits[tag % YK_TAG_LANES];
+        hits += lowers[hits] <= limits[tag % YK_TAG_LANES] ||
+                (s->mirror && lowers[hits] <= s->mirror->limits[at + tag / YK_TAG_LANES]);
     }
     return hits;
 }

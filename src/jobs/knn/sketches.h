@@ -3,7 +3,7 @@
 #ifndef YK_JOBS_KNN_SKETCHES_H
 #define YK_JOBS_KNN_SKETCHES_H
 
-#include "jobs/knn/batch.h"
+#include "jobs/knn/mirror.h"
 
 bool yk_knn_sketches_are_possible(const yk_knn_job *job);
 
@@ -37,6 +37,12 @@ yk_knn_packer yk_knn_packer_take(const yk_knn_job *job, yk_arena *arena);
 void yk_knn_pack_sketches(const yk_knn_job *job, const yk_knn_packer *packer, yk_side side,
                           int64_t count, void *packed);
 
+/* A row's reach, as yk_sketch_span() takes it. */
+static inline float yk_knn_reach(const yk_packed *head)
+{
+    return head->low == YK_LOW_WILD ? INFINITY : head->reach;
+}
+
 /* A piece's packed rows and a panel of the batch. */
 typedef struct yk_knn_sifting {
     const yk_knn_job *job;
@@ -45,6 +51,7 @@ typedef struct yk_knn_sifting {
     const char *strips; /* the batch's */
     const yk_knn_batch *batch;
     int64_t first, lanes;
+    const yk_knn_mirror *mirror; /* may be NULL */
 } yk_knn_sifting;
 
 /* Like the kernel `hits`, for `count` rows from `at` on, but lists only what may truly be within

@@ -27,7 +27,7 @@ typedef struct tile_run {
     const int32_t *list;
     int64_t stride;
     /* For `hits`: */
-    const float *limits;
+    const float *limits, *row_limits;
     int32_t *tags;
     int64_t found;
 } tile_run;
@@ -232,6 +232,20 @@ INLINE bool has_hit(int vectors, vf bounds[TILE_ROWS][TILE_VECTORS], const float
     return bits != 0;
 }
 
+INLINE bool has_row_hit(int vectors, vf bounds[TILE_ROWS][TILE_VECTORS], const float *limits)
+{
+    unsigned bits = 0;
+    UNROLL
+    for (int r = 0; r < TILE_ROWS; r++) {
+        vf least = bounds[r][0];
+        UNROLL
+        for (int64_t v = 1; v < vectors; v++)
+            least = lesser(least, bounds[r][v]);
+        bits |= at_most(least, splat(limits[r]));
+    }
+    return bits != 0;
+}
+
 INLINE int64_t tiles_to_hits(tile_kind kind, int vectors, const tile_run *run)
 {
     const float *limits = run->limits + run->first_lane;
@@ -241,14 +255,16 @@ INLINE int64_t tiles_to_hits(tile_kind kind, int vectors, const tile_run *run)
     for (int64_t at = 0; at < run->count; at += TILE_ROWS) {
         vf bounds[TILE_ROWS][TILE_VECTORS];
         tile_from(kind, vectors, run, at, bounds);
-        if (!has_hit(vectors, bounds, limits))
+        if (!has_hit(vectors, bounds, limits) &&
+            !(run->row_limits && has_row_hit(vectors, bounds, run->row_limits + at)))
             continue;
         const uint32_t corner = (uint32_t)(at * YK_TAG_LANES + run->first_lane) << 16;
         UNROLL
         for (int r = 0; r < TILE_ROWS; r++) {
+            const vf own = splat(run->row_limits ? run->row_limits[at + r] : -INFINITY);
             UNROLL
             for (int64_t v = 0; v < vectors; v++) {
-                const unsigned bits = at_most(bounds[r][v], load(limits + v * LANES));
+                const unsigned bits = at_most(bounds[r][v], greater(own, load(limits + v * LANES)));
                 waiting.bounds[count] = bounds[r][v];
                 waiting.notes[count] =
                     corner + ((uint32_t)(r * YK_TAG_LANES + v * LANES) << 16) + bits;
@@ -332,7 +348,7 @@ INLINE void run_product(bool hits, const yk_product *product, tile_run *run)
 static int64_t product_hits(const yk_product *product, int64_t count, const float *limits,
                             float *lowers, int32_t *tags)
 {
-    tile_run run = {.count = count, .limits = limits};
+    tile_run run = {.count = count, .limits = limits, .row_limits = product->row_limits};
     run.lowers = lowers;
     run.tags = tags;
     run_product(true, product, &run);

@@ -31,9 +31,11 @@ INLINE vd load_last_doubles(const void *values, bool single, int64_t at, int64_t
 
 INLINE vd term(term_kind kind, vd a, vd b)
 {
+    /* As a product, for the CPUs whose adders also convert b, and would be the bottleneck. */
+    const vd gap = LANES > 4 ? madd_doubles(-1 - (vd){0}, b, a) : a - b;
     switch (kind) {
     case TERM_SQUARED:
-        return (a - b) * (a - b);
+        return gap * gap;
     case TERM_ABSOLUTE:
         return (vd)((vl)(a - b) & INT64_MAX);
     case TERM_DOT:
@@ -131,6 +133,45 @@ static void settle_squared_each(const double *a, yk_row first, const int32_t *li
     }
     for (int64_t at = part * SETTLED_ROWS; at < count; at++)
         keys[at] = settle_squared(a, yk_row_at(first, list[at]));
+}
+
+/* Two rows, `step` apart, which are each converted once. The last query's differences are plain, so
+ * that adders and multipliers have as much to do. */
+INLINE void squared_tile(const double *a, yk_row first, int64_t row, int64_t step,
+                         double *const keys[YK_TOGETHER])
+{
+    const yk_row rows[2] = {yk_row_at(first, row), yk_row_at(first, row + step)};
+    vd parts[2][YK_TOGETHER][PART_VECTORS] = {{{{0}}}};
+    int64_t j = 0;
+    for (; j + YK_PARTS <= first.columns; j += YK_PARTS) {
+        UNROLL
+        for (int64_t i = 0; i < (int64_t)2 * PART_VECTORS; i++) {
+            const int64_t at = j + i / 2 * DOUBLES;
+            const vd b = load_doubles(rows[i % 2].values, first.single, at);
+            UNROLL
+            for (int64_t q = 0; q < YK_TOGETHER; q++) {
+                const vd own = load_doubles(a + q * first.columns, false, at);
+                parts[i % 2][q][i / 2] +=
+                    q + 1 < YK_TOGETHER ? term(TERM_SQUARED, own, b) : (b - own) * (b - own);
+            }
+        }
+    }
+    UNROLL
+    for (int64_t i = 0; i < (int64_t)2 * YK_TOGETHER; i++)
+        keys[i / 2][row + i % 2 * step] = finish_sum(TERM_SQUARED, a + i / 2 * first.columns,
+                                                     rows[i % 2], j, parts[i % 2][i / 2]);
+}
+
+static void settle_squared_all(const double *a, yk_row first, int64_t count,
+                               double *const keys[YK_TOGETHER])
+{
+    const int64_t half = (count + 1) / 2; /* an odd count's middle row is done twice */
+    for (int64_t row = 0; row < half; row++) {
+        if (first.single)
+            squared_tile(a, (yk_row){first.values, first.columns, true}, row, count - half, keys);
+        else
+            squared_tile(a, (yk_row){first.values, first.columns, false}, row, count - half, keys);
+    }
 }
 
 static double settle_absolute(const double *a, yk_row b)

@@ -33,6 +33,7 @@ const yk_kernels LEVEL_TABLE = {
     .norm = settle_norm,
     .minkowski = yk_minkowski,
     .squared_each = settle_squared_each,
+    .squared_all = settle_squared_all,
     .leaf_keys = leaf_keys,
     .node_keys = node_keys,
     .across = across_distances,

@@ -129,6 +129,22 @@ problem tree_problem(int number, dice *d)
     return p;
 }
 
+problem mirror_problem(int number, dice *d)
+{
+    const sample_kind kind = (sample_kind)(number % SAMPLE_KINDS);
+    const bool single = dice_unit(d) < 0.7;
+    const int64_t columns = dice_between(d, 1, 40);
+    problem p = {.options = YK_KNN_OPTIONS, .self = true, .route = YK_KNN_SHORTCUTS};
+    p.rows = p.query_count = dice_between(d, 100, 400);
+    p.base = sample_rows(kind, d->seed, 0, p.rows, columns, single);
+    p.queries = sample_rows(kind, d->seed, 0, p.rows, columns, single);
+    choose_options(&p, d);
+    p.options.k = yk_min(p.options.k, 30);
+    if (p.options.metric == YK_METRIC_MINKOWSKI && number % 3) /* other powers are slow to check */
+        p.options.p = INFINITY;
+    return p;
+}
+
 void free_problem(problem *p)
 {
     free((void *)p->base.values);

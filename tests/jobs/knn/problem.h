@@ -20,6 +20,9 @@ problem random_problem(int number, dice *d);
 
 /* One of few columns, for which a tree is used whether or not it pays. */
 problem tree_problem(int number, dice *d);
+
+/* A self-search that mirrors whether or not it pays. */
+problem mirror_problem(int number, dice *d);
 void free_problem(problem *p);
 
 results brute_force(const problem *p);

@@ -55,6 +55,10 @@ static void search_cases(yk_runtime *runtime, int first)
         assert_ok(search_and_compare(runtime, &p, dice_between(&d, 40, 900), number));
         free_problem(&p);
     }
+    dice d = {.seed = 31000 + (uint64_t)first};
+    problem p = mirror_problem(first, &d);
+    assert_ok(search_and_compare(runtime, &p, 100, first));
+    free_problem(&p);
     assert_names_the_first_bad_row(runtime);
 }
 

@@ -9,7 +9,7 @@ enum {
 
 /* What a search was seen to do. */
 typedef struct watch {
-    atomic_int scans; /* tasks that have ended */
+    atomic_int scans, joins; /* tasks that have ended */
     atomic_bool writing;
     int calls, failing_call;
     results found;
@@ -18,6 +18,7 @@ typedef struct watch {
 static void count_task(void *context, const yk_task_event *event)
 {
     ((watch *)context)->scans += !strcmp(event->name, "nearest neighbours");
+    ((watch *)context)->joins += !strcmp(event->name, "join base");
 }
 
 static yk_status write_alone(void *context, const yk_matches *matches)
@@ -127,12 +128,69 @@ static void a_guess_that_is_too_low_is_made_good(void **state)
     }
 }
 
+static void a_base_is_joined_where_queries_want_most_of_its_rows(void **state)
+{
+    for (sample_kind kind = 0; kind < SAMPLE_KINDS; kind++) {
+        const int threads = 1 + kind % 2;
+        problem p = {.rows = 300, .query_count = (int64_t)threads * 100, .options = YK_KNN_OPTIONS};
+        p.base = sample_rows(kind, 1, 0, p.rows, 21, kind % 3);
+        p.queries = sample_rows(kind, 1, 250, p.query_count, 21, kind % 3);
+        p.options.k = 24 + 3 * kind;
+        p.options.metric = (yk_metric[]){YK_METRIC_EUCLIDEAN, YK_METRIC_COSINE, YK_METRIC_DOT,
+                                         YK_METRIC_MANHATTAN}[kind % 4];
+        results expected = brute_force(&p);
+        watch w = {0};
+        assert_ok(search(&p, threads, kind % 5 ? 0 : 2 << 20, 100, &w));
+        assert_finds_all(&p, &w.found, &expected, (int)kind);
+        assert_int_equal(w.joins, 3);
+        free_results(&w.found);
+        free_results(&expected);
+        free_problem(&p);
+    }
+}
+
+/* It is packed in parts, and its lanes settle their candidates a run of rows at a time. */
+static void a_base_that_no_cache_keeps_gives_the_reference(void **state)
+{
+    problem p = {.rows = 540, .query_count = 96, .options = YK_KNN_OPTIONS};
+    p.base = sample_rows(SAMPLE_BLOBS, 1, 0, p.rows, 2001, false);
+    p.queries = sample_rows(SAMPLE_BLOBS, 1, 500, p.query_count, 2001, false);
+    p.options.k = 30;
+    watch w = {0};
+    assert_ok(search(&p, 1, 0, 200, &w));
+    assert_int_equal(w.joins, 3);
+    w.found.rows = p.query_count = 8; /* the brute force is slow */
+    results expected = brute_force(&p);
+    assert_finds_all(&p, &w.found, &expected, 0);
+    free_results(&w.found);
+    free_results(&expected);
+    free_problem(&p);
+}
+
+static void the_last_pieces_are_cut_finer_for_several_lanes(void **state)
+{
+    problem p = problem_of(1600, 20, 3, YK_KNN_SCREEN);
+    results expected = brute_force(&p);
+    for (int threads = 1; threads <= 2; threads++) {
+        watch w = {0};
+        assert_ok(search(&p, threads, 0, 160, &w));
+        assert_finds_all(&p, &w.found, &expected, threads);
+        assert_in_range(w.scans, threads == 1 ? 10 : 15, threads == 1 ? 10 : 25);
+        free_results(&w.found);
+    }
+    free_results(&expected);
+    free_problem(&p);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_sink_is_called_in_order_and_never_after_it_fails),
         cmocka_unit_test(a_small_budget_still_takes_whole_panels),
         cmocka_unit_test(a_guess_that_is_too_low_is_made_good),
+        cmocka_unit_test(a_base_is_joined_where_queries_want_most_of_its_rows),
+        cmocka_unit_test(a_base_that_no_cache_keeps_gives_the_reference),
+        cmocka_unit_test(the_last_pieces_are_cut_finer_for_several_lanes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -82,12 +82,12 @@ static int64_t packings_of(int threads, int64_t query_count)
     assert_ok(yk_dataset_borrow(runtime, values, YK_BLOCK_F32, query_count, 1, &queries));
     yk_knn_options knn = YK_KNN_OPTIONS;
     knn.k = 1;
-    int64_t count;
-    assert_ok(yk_knn_count_packings(runtime, base, queries, &knn, &count));
+    yk_knn_outlook outlook;
+    assert_ok(yk_knn_foresee(runtime, base, queries, &knn, &outlook));
     yk_dataset_close(queries);
     yk_dataset_close(base);
     yk_runtime_destroy(runtime);
-    return count;
+    return outlook.packings;
 }
 
 static void each_lane_packs_a_piece_until_sharing_pays(void **state)

@@ -70,6 +70,31 @@ static void a_large_k_over_many_pieces_gives_the_reference(void **state)
     }
 }
 
+/* No screen is used, and three queries at a time meet two rows. */
+static void a_k_near_the_rows_gives_the_reference(void **state)
+{
+    for (int number = 0; number < sample_cases(SAMPLE_KINDS); number++) {
+        dice d = {.seed = 5000 + (uint64_t)number};
+        const sample_kind kind = (sample_kind)(number % SAMPLE_KINDS);
+        const int64_t columns = 64 + number % 9;
+        problem p = {.self = number % 3 == 0, .options = YK_KNN_OPTIONS};
+        p.rows = dice_between(&d, 60, 130);
+        p.query_count = p.self ? p.rows : dice_between(&d, 1, 60);
+        p.base = sample_rows(kind, d.seed, 0, p.rows, columns, number % 2);
+        p.queries = sample_rows(kind, d.seed, 0, p.query_count, columns, number % 2);
+        p.options.k = dice_between(&d, p.rows / 3, p.rows);
+        results expected = brute_force(&p);
+        for (int level = 0; use_level(level); level++) {
+            results found;
+            assert_ok(search(&p, 1 + number % 2, 0, dice_between(&d, 20, 150), &found));
+            assert_finds_all(&p, &found, &expected, number);
+            free_results(&found);
+        }
+        free_results(&expected);
+        free_problem(&p);
+    }
+}
+
 /* Wide rows in six directions, whose sketches are as far apart as they are: no bound has slack. */
 static yk_row flat_rows(sample_kind kind, int64_t first, int64_t count, bool single)
 {
@@ -97,7 +122,7 @@ static void sketches_lose_no_neighbour(void **state)
 {
     for (int number = 0; number < sample_cases(SAMPLE_KINDS); number++) {
         const sample_kind kind = (sample_kind)(number % SAMPLE_KINDS);
-        problem p = {.self = number % 6 == 1, .options = YK_KNN_OPTIONS, .route = YK_KNN_SKETCH};
+        problem p = {.self = number % 6 == 1, .options = YK_KNN_OPTIONS, .route = YK_KNN_SHORTCUTS};
         const bool streams = number % 4 == 0; /* so that each scan makes its own sketches */
         p.rows = p.self ? 400 : streams ? 1400 : 900;
         p.query_count = p.self ? p.rows : 53;
@@ -137,7 +162,7 @@ static void sketches_lose_no_row_that_is_all_but_wild(void **state)
     p.queries = flat_rows(SAMPLE_NOISE, 0, BLOCKS, false);
     p.options = YK_KNN_OPTIONS;
     p.options.k = 1;
-    p.route = YK_KNN_SKETCH;
+    p.route = YK_KNN_SHORTCUTS;
     for (int64_t row = 0; row < p.rows; row++) {
         const int64_t block = row / BLOCK_ROWS;
         const bool edge = row % BLOCK_ROWS == 0;
@@ -260,7 +285,7 @@ static void the_first_bad_value_is_named_on_every_route(void **state)
                      .rows = 600,
                      .query_count = 100,
                      .options = YK_KNN_OPTIONS,
-                     .route = sketches ? YK_KNN_SKETCH : YK_KNN_CHOOSE};
+                     .route = sketches ? YK_KNN_SHORTCUTS : YK_KNN_CHOOSE};
         p.options.k = sketches ? 1 : 128;
         for (int64_t row = 90; row < p.rows; row += 10)
             *(float *)yk_row_at(p.base, row).values = NAN;
@@ -276,6 +301,7 @@ int main(void)
         cmocka_unit_test(each_metric_gives_the_values_worked_by_hand),
         cmocka_unit_test(a_base_sorted_by_distance_gives_the_reference),
         cmocka_unit_test(a_large_k_over_many_pieces_gives_the_reference),
+        cmocka_unit_test(a_k_near_the_rows_gives_the_reference),
         cmocka_unit_test(bad_floats_are_refused_with_or_without_a_screen),
         cmocka_unit_test(sketches_lose_no_neighbour),
         cmocka_unit_test(sketches_lose_no_row_that_is_all_but_wild),
