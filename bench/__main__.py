@@ -121,7 +121,8 @@ def run(arguments: argparse.Namespace, scratch: Path) -> bool:
     cases = chosen([*CASES, *TREE_CASES, *sweep.CASES], arguments)
     skipped = report.skipped(cases, arguments.data)
     cases = [case for case in cases if not case.lack(arguments.data)]
-    peers = Peers(threads, arguments.data) if cases and not arguments.yoke_only else None
+    package = "scipy" if arguments.suite == "tree" else None  # the others' trees take minutes
+    peers = Peers(threads, arguments.data, package) if cases and not arguments.yoke_only else None
     notes = (peers.notes if peers else {}) | ({"AVX2": avx2.NOTE} if arguments.avx2 else {})
     print(report.heading(limits, notes), end="\n\n", flush=True)
 
