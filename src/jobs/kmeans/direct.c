@@ -30,7 +30,6 @@ typedef struct screener {
     char *packed;
     const yk_packed *others[YK_DIRECT_MOST];
     yk_nearest found;
-    yk_nearest passing; /* bounds that are not kept */
     yk_row_list changed, doubtful;
 } screener;
 
@@ -44,8 +43,6 @@ static size_t lay_out(const yk_centers *centers, int64_t rows, void *memory, scr
     YK_TAKE(&arena, s->found.winners, room);
     YK_TAKE(&arena, s->found.uppers, room);
     YK_TAKE(&arena, s->found.rivals, room);
-    YK_TAKE(&arena, s->passing.uppers, room);
-    YK_TAKE(&arena, s->passing.rivals, room);
     YK_TAKE(&arena, s->changed.rows, room);
     YK_TAKE(&arena, s->doubtful.rows, room);
     return arena.used;
@@ -121,6 +118,7 @@ yk_status yk_direct_assign(const yk_centers *centers, const yk_visit *visit, con
     const int64_t rows = visit->piece->rows;
     const int64_t most =
         yk_clamp(CHUNK_VALUES / points->columns / YK_STRIP * YK_STRIP, YK_STRIP, CHUNK_ROWS);
+    float passing[2][CHUNK_ROWS]; /* bounds that are not kept */
     screener s = {.centers = centers, .visit = visit};
     lay_out(centers, rows, scratch, &s);
     pack_centers(&s);
@@ -129,9 +127,9 @@ yk_status yk_direct_assign(const yk_centers *centers, const yk_visit *visit, con
         drifts.farthest = fmaxf(drifts.farthest, centers->drifts[center]);
     for (int64_t first = 0; first < rows; first += most) {
         const int64_t count = yk_min(most, rows - first);
-        const yk_nearest known =
-            after.state ? known_at(after.state, rows, first)
-                        : (yk_nearest){after.labels + first, s.passing.uppers, s.passing.rivals};
+        const yk_nearest known = after.state
+                                     ? known_at(after.state, rows, first)
+                                     : (yk_nearest){after.labels + first, passing[0], passing[1]};
         const yk_nearest old = before ? known_at(before, rows, first) : known;
         const int64_t doubts =
             before ? kernels->age_nearest(&old, &drifts, count, &known, s.doubtful.rows)

@@ -288,7 +288,7 @@ static yk_status equip(yk_runtime *runtime, const yk_fit *fit, yk_station *stati
                               (double)options->restarts *
                               (double)yk_min(options->max_iter, USUAL_ROUNDS);
     YK_TRY(yk_station_equip(station, passes, keeps_cells));
-    station->centers.paired = paired;
+    station->centers.paired = paired && station->packing == YK_PACK_ROWS;
     const yk_kmeans_init init = init_of(fit);
     if (init == YK_INIT_GREEDY || init == YK_INIT_SCALABLE) /* the survey packs for the seeding */
         yk_points_pack_as(points, yk_seed_packing(station, init == YK_INIT_GREEDY));

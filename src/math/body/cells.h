@@ -6,7 +6,8 @@
 
 #define ALL_LANES ((1U << LANES) - 1)
 #define CELL_VECTORS (YK_STRIP / LANES)
-#define SAMPLED_VECTORS (32 / LANES)
+#define SAMPLED_ROWS 32
+#define SAMPLED_VECTORS (SAMPLED_ROWS / LANES)
 #define DEEPEST_SPLIT 40   /* below which cells are only cut in two as they lie */
 #define CELL_REACH 0x1p90f /* no other that was cut off is so near to a row */
 
@@ -31,8 +32,8 @@ INLINE const float *widest_column(const yk_turned *rows, float *mean)
             sums += gaps;
             squares = madd(gaps, gaps, squares);
         }
-        const float shift = sum_lanes(sums) / (SAMPLED_VECTORS * LANES);
-        const float spread = sum_lanes(squares) - shift * shift * (SAMPLED_VECTORS * LANES);
+        const float shift = sum_lanes(sums) / SAMPLED_ROWS;
+        const float spread = sum_lanes(squares) - shift * shift * SAMPLED_ROWS;
         *mean = spread > most ? column[0] + shift : *mean;
         widest = spread > most ? column : widest;
         most = spread > most ? spread : most;
