@@ -72,6 +72,7 @@ def test_the_examples_lack_only_their_files(yoke, command):
         ("kmeans x.npy -k 2 --jobs 5", "did you mean '--threads'?"),
         ("knn search x.npy -k 2 --n-init 5", "see 'yoke knn search --help'"),
         ("knn x.npy -k 2", "write 'knn search' or 'knn classify' or 'knn regress'"),
+        ("bayes train x.npy -o m", "did you mean '--model'?"),
         ("bayes predict m x.npy", "'yoke predict MODEL DATA..'"),
         ("kmeans x.npy -k 2 --init kmeans++", "did you mean 'k-means++'?"),
         ("kmeans x.npy", "needs -k"),
