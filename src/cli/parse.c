@@ -50,7 +50,7 @@ static const cli_option *known_elsewhere_as(const char *name, unsigned command)
         {"sep", "--delimiter"},
         {"gpu|cuda", "--devices"},
         {"resume", "--checkpoint"},
-        {"o|output", "--model"}, /* for a training that writes nothing else */
+        {"o", "--model"}, /* for a training that writes nothing else */
     };
     char word[NAME_BYTES];
     snprintf(word, sizeof word, "%s", name + strspn(name, "-"));
