@@ -15,7 +15,7 @@ from pathlib import Path
 from bench import BenchError, avx2, check, engine, machine, report, sweep
 from bench.cases import AVX2, CASES, ENGINE, TREE_CASES, Case
 from bench.command import Yoke
-from bench.peers import Peers
+from bench.peers import LONG, Peers
 from bench.process import ROOT
 from bench.suites import NAMES, chosen, run_own_suite
 from bench.timing import Result
@@ -67,7 +67,7 @@ def compare(case: Case, yoke: Yoke, peers: Peers | None, arguments: argparse.Nam
 
     def time_yoke_again() -> None:
         """A machine's speed drifts, so Yoke's short runs are spread over the peers' long ones."""
-        if result.yoke:
+        if result.yoke and result.yoke.median < LONG:
             again = yoke.time(case.prepare(arguments.data), 1)
             result.yoke = replace(result.yoke, seconds=[*result.yoke.seconds, *again.seconds])
 

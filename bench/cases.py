@@ -19,7 +19,7 @@ class Group:
     mean: float | None = None
 
 
-TREES = Group("k-NN in few dimensions", least=1)
+TREES = Group("k-NN in few dimensions, with SciPy's queries scaled from the first 50,000", least=1)
 KMEANS = Group("k-means", least=5, mean=10)
 KNN = Group("k-NN", least=3, mean=6)
 HARD = Group("Data that defeats the screens and bounds", least=1.5)
