@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum {
-    MOST_BYTES = 128 << 20, /* each panel of queries reads all of it, packed */
+    MOST_PACKED_BYTES = 16 << 20, /* each panel of queries reads all, best from the cache */
     BUDGET_SHARE = 8,
     MATCHES_PER_ROW = 2,
     PANELS_PER_LANE = 2 /* which are then the only tasks */
@@ -26,7 +26,8 @@ bool yk_knn_join_pays(const yk_knn_job *job, const yk_pieces *pieces, double que
            queries * (double)job->k >= rows * MATCHES_PER_ROW &&
            queries >= (double)yk_runtime_lanes(job->runtime) * PANELS_PER_LANE * YK_PANEL &&
            rows * (double)yk_row_bytes(shape) <=
-               fmin(MOST_BYTES, (double)yk_memory_available(job->memory) / BUDGET_SHARE);
+               (double)yk_memory_available(job->memory) / BUDGET_SHARE &&
+           rows * (double)job->layout.row_bytes <= MOST_PACKED_BYTES;
 }
 
 typedef struct joining {

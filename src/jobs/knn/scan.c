@@ -348,10 +348,8 @@ static bool is_too_coarse(const scanner *s, int64_t queries)
     const int64_t enough = yk_min(scan->count, (int64_t)4 * YK_PANEL);
     const double pairs = (double)scan->rows * (double)yk_max(queries, enough);
     const double settle_cycles = (double)s->block.base.columns / 3 + 60;
-    const yk_layout *layout = &scan->job->layout;
-    const double cycles = yk_screen_cost(layout) * (layout->short_sums ? 3 : 1); /* without VNNI */
-    return scan->patience > 0 &&
-           (double)s->block.wasted * settle_cycles > scan->patience * pairs * cycles;
+    return scan->patience > 0 && (double)s->block.wasted * settle_cycles >
+                                     scan->patience * pairs * yk_screen_cost(&scan->job->layout);
 }
 
 /* Settles the rows from `first` to `end`. */

@@ -33,7 +33,8 @@ static yk_knn_scan scan_of(search *s, int64_t term)
      * whole search ln(pieces) times that. */
     if (job->layout.precision != YK_FLOAT32 && yk_knn_metric_is_direct(&job->metric)) {
         const double pieces = (double)s->all.count * s->scale * s->share;
-        scan.patience = fmax(1.5, pieces / (1 + log(pieces)) / (double)(s->met + piece + 1));
+        const double least = job->layout.short_sums ? 4.5 : 1.5; /* those screens are slower */
+        scan.patience = fmax(least, pieces / (1 + log(pieces)) / (double)(s->met + piece + 1));
     }
     return scan;
 }
