@@ -1,8 +1,7 @@
 /* Each task copies a piece. */
 #include "jobs/knn/join.h"
 
-#include "jobs/knn/lane.h"
-#include "jobs/knn/scan.h"
+#include "jobs/knn/unscreened.h"
 #include "yoke/sum.h"
 
 #include <string.h>

@@ -4,6 +4,7 @@
 #include "base/arena.h"
 #include "jobs/knn/lane.h"
 #include "jobs/knn/packed.h"
+#include "jobs/knn/unscreened.h"
 #include "jobs/rounds.h"
 #include "jobs/rows.h"
 
@@ -17,8 +18,7 @@ enum {
     CACHED_BYTES = 192 << 10, /* of rows, which stay in a core's cache while all lanes use them */
     SHARED_CACHED_BYTES = 2 << 20, /* the same, where each lane uses few of them */
     LARGE_BYTES = 8 << 20,         /* of a piece, which no cache keeps */
-    UNSCREENED_ROWS = 512,         /* that lanes take in turn, if k is small */
-    WIDE_COLUMNS = 64 /* from which an exact distance costs more than its place in a list */
+    UNSCREENED_ROWS = 512          /* that lanes take in turn, if k is small */
 };
 
 typedef struct scanner {
@@ -47,15 +47,6 @@ typedef struct scanner {
     float limits[YK_PANEL];
     yk_knn_lane lanes[YK_PANEL];
 } scanner;
-
-bool yk_knn_is_unscreened(const yk_knn_job *job, int64_t queries)
-{
-    const bool tiled = job->metric.rule.kind == YK_METRIC_EUCLIDEAN &&
-                       yk_dataset_columns(job->base) >= WIDE_COLUMNS;
-    return yk_knn_metric_is_direct(&job->metric) &&
-           (queries <= (tiled ? 2 * YK_TOGETHER : YK_TOGETHER) ||
-            (tiled && job->k > yk_dataset_rows(job->base) / 4));
-}
 
 static void take_ranking(yk_arena *arena, yk_ranking *ranking, int64_t count)
 {
@@ -352,49 +343,16 @@ static bool is_too_coarse(const scanner *s, int64_t queries)
                                      scan->patience * pairs * yk_screen_cost(&scan->job->layout);
 }
 
-/* Settles the rows from `first` to `end`. */
-static yk_status settle_all(scanner *s, int64_t lanes, int64_t first, int64_t end)
+static yk_status scan_unscreened(scanner *s)
 {
-    const bool together = s->block.job->metric.rule.kind == YK_METRIC_EUCLIDEAN;
-    for (yk_knn_lane *lane = s->lanes; lane < s->lanes + lanes; lane++) {
-        lane->count = (int32_t)(end - first);
-        for (int32_t i = 0; i < end - first; i++)
-            lane->rows[i] = (int32_t)first + i;
-    }
-    for (int64_t at = first; at < end; at += s->cached_rows) {
-        int64_t i = 0;
-        for (; together && i + YK_TOGETHER <= lanes; i += YK_TOGETHER)
-            yk_knn_lanes_measure(&s->block, &s->lanes[i], yk_min(end, at + s->cached_rows));
-        for (; i < lanes; i++)
-            yk_knn_lane_measure(&s->block, &s->lanes[i], at + s->cached_rows);
-        YK_TRY(yk_task_check(s->task));
-    }
-    for (yk_knn_lane *lane = s->lanes; lane < s->lanes + lanes; lane++) {
-        if (lane->own_row >= first && lane->own_row < end) {
-            lane->measured = --lane->count;
-            lane->rows[lane->own_row - first] = lane->rows[lane->count];
-            lane->keys[lane->own_row - first] = lane->keys[lane->count];
-        }
-        yk_knn_lane_settle(&s->block, lane);
-    }
-    return YK_OK;
-}
-
-/* Among floats, a bad value shows in its key, unless the query has no length. */
-static yk_status scan_unscreened(scanner *s, int64_t first, int64_t lanes)
-{
-    const yk_knn_job *job = s->block.job;
-    const yk_kernels *kernels = job->metric.rule.kernels;
-    const int64_t stretch = yk_min(s->block.capacity, yk_max(s->cached_rows, job->k));
-    open_lanes(s, first, lanes, false);
-    const bool shows =
-        first > 0 || (s->block.base.single && kernels->norm(s->lanes->query->row) > 0);
-    for (int64_t at = 0; at < s->block.rows; at += stretch) {
-        const int64_t count = yk_min(stretch, s->block.rows - at);
-        const yk_row rows = yk_row_at(s->block.base, at);
-        YK_TRY(settle_all(s, lanes, at, at + count));
-        if (s->block.suspect || !(shows || kernels->range(rows, count).largest <= YK_VALUE_LIMIT))
-            YK_TRY(yk_rows_check(job->base, rows, s->block.position + at, count));
+    for (int64_t done = 0; done < s->scan->count; done += YK_PANEL) {
+        const yk_knn_panel panel = {.block = &s->block,
+                                    .lanes = s->lanes,
+                                    .count = yk_min(YK_PANEL, s->scan->count - done),
+                                    .cached_rows = s->cached_rows,
+                                    .task = s->task};
+        open_lanes(s, done, panel.count, false);
+        YK_TRY(yk_knn_settle_unscreened(&panel, done > 0));
     }
     return YK_OK;
 }
@@ -408,11 +366,8 @@ yk_status yk_knn_scan_run(const yk_knn_scan *scan, yk_task *task)
                            .position = scan->piece->first,
                            .rows = scan->rows}};
     lay_out(scan, &s, yk_rounds_scratch(task));
-    if (scan->unscreened) {
-        for (int64_t done = 0; done < scan->count; done += YK_PANEL)
-            YK_TRY(scan_unscreened(&s, done, yk_min(YK_PANEL, scan->count - done)));
-        return YK_OK;
-    }
+    if (scan->unscreened)
+        return scan_unscreened(&s);
     s.packed = scan->shares_packing ? yk_task_input_data(task, 1) : s.unfilled;
     s.packed_rows = scan->shares_packing ? scan->rows : 0;
     if (scan->job->sketcher.projects)
@@ -432,7 +387,7 @@ yk_status yk_knn_scan_run(const yk_knn_scan *scan, yk_task *task)
             return YK_OK;
         }
     }
-    if (s.block.mirror)
+    if (scan->mirrored && s.block.mirror)
         *scan->mirrored = true;
     return YK_OK;
 }

@@ -24,10 +24,6 @@ typedef struct yk_knn_scan {
     atomic_bool *mirrored;
 } yk_knn_scan;
 
-/* Whether a batch's exact distances to all rows cost less than a screen and those that it leaves.
- */
-bool yk_knn_is_unscreened(const yk_knn_job *job, int64_t queries);
-
 /* The scratch starts with a yk_ranking per query of the slice: the piece's rows that may be among
  * its best. */
 size_t yk_knn_scan_scratch(const yk_knn_scan *scan);

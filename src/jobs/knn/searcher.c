@@ -9,6 +9,7 @@
 #include "jobs/knn/scan.h"
 #include "jobs/knn/sizes.h"
 #include "jobs/knn/tree_scan.h"
+#include "jobs/knn/unscreened.h"
 #include "jobs/rounds.h"
 
 #include <stdio.h>

@@ -6,6 +6,7 @@
 #include "jobs/knn/scan.h"
 #include "jobs/knn/sketches.h"
 #include "jobs/knn/tree_scan.h"
+#include "jobs/knn/unscreened.h"
 
 enum {
     TASKS_PER_LANE = 32,          /* so that the last task is a small share of the work */
