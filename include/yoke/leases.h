@@ -121,10 +121,6 @@ YK_API yk_status yk_leases_round(yk_leases *leases, const yk_leased_round *round
 /* Between rounds: tells every living worker, in order, what it must not miss, such as the model. */
 YK_API yk_status yk_leases_announce(yk_leases *leases, const void *news, size_t bytes);
 
-/* Whether there is one rank and no checkpoint. Each round is then one `begin`, `work` on all units
- * in order and one `collect`, and each part is absorbed as it is added, without a copy. */
-YK_API bool yk_leases_alone(const yk_leases *leases);
-
 /* Adds a copy of a part, which should be small beside the budget; an empty one is left out.
  * Thread-safe. */
 YK_API yk_status yk_lease_add(yk_lease *lease, const void *part, size_t bytes);

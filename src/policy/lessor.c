@@ -120,7 +120,7 @@ yk_warmth yk_lessor_warmth(const yk_lessor *lessor, int32_t unit, int rank)
                                                                                 : YK_REMOTE;
 }
 
-void yk_lessor_dequeue(yk_lessor *lessor, int32_t unit)
+static void dequeue(yk_lessor *lessor, int32_t unit)
 {
     yk_unit *u = &lessor->units[unit];
     if (u->queue == YK_NOBODY)
@@ -136,7 +136,7 @@ void yk_lessor_dequeue(yk_lessor *lessor, int32_t unit)
 
 void yk_lessor_enqueue(yk_lessor *lessor, int32_t unit, int queue, int32_t anchor)
 {
-    yk_lessor_dequeue(lessor, unit);
+    dequeue(lessor, unit);
     yk_unit *u = &lessor->units[unit];
     yk_unit_queue *to = &lessor->queues[queue];
     int32_t *link_back = anchor == YK_NOBODY ? &to->last : &lessor->units[anchor].before;
@@ -165,7 +165,7 @@ void yk_lessor_hold(yk_lessor *lessor, int32_t unit, int rank)
 {
     yk_tenant *tenant = &lessor->tenants[rank];
     yk_unit *u = &lessor->units[unit];
-    yk_lessor_dequeue(lessor, unit);
+    dequeue(lessor, unit);
     u->holders[slot_of(u, YK_NOBODY)] = rank;
     if (tenant->held++ == 0) {
         tenant->first_held = unit;
@@ -214,7 +214,7 @@ void yk_lessor_double(yk_lessor *lessor, int rank)
 
 static void finish(yk_lessor *lessor, int32_t unit)
 {
-    yk_lessor_dequeue(lessor, unit);
+    dequeue(lessor, unit);
     lessor->left -= !lessor->units[unit].done;
     lessor->units[unit].done = true;
 }

@@ -116,7 +116,6 @@ static inline bool yk_lessor_is_at_work(const yk_lessor *lessor, int rank)
 yk_warmth yk_lessor_warmth(const yk_lessor *lessor, int32_t unit, int rank);
 /* Takes a unit out of its queue, if any, and puts it in another before `anchor`, or else last. */
 void yk_lessor_enqueue(yk_lessor *lessor, int32_t unit, int queue, int32_t anchor);
-void yk_lessor_dequeue(yk_lessor *lessor, int32_t unit);
 void yk_lessor_hold(yk_lessor *lessor, int32_t unit, int rank);
 /* The first of a unit's homes that lives and is not `other_than`; or YK_NOBODY. */
 int yk_lessor_living_home(const yk_lessor *lessor, int32_t unit, int other_than);

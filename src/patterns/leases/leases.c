@@ -96,11 +96,6 @@ yk_status yk_leases_announce(yk_leases *leases, const void *news, size_t bytes)
     return leases->leader ? yk_leader_announce(leases->leader, YK_WORD_NEWS, news, bytes) : YK_OK;
 }
 
-bool yk_leases_alone(const yk_leases *leases)
-{
-    return !leases->leader;
-}
-
 static yk_status lead(yk_runtime *runtime, const yk_leased_job *job)
 {
     yk_leader leader;

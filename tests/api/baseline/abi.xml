@@ -207,7 +207,6 @@
 <elf-symbol name="abi_yk_lease_check" size="8" type="object-type" binding="global-binding" visibility="default-visibility" is-defined="yes"/>
 <elf-symbol name="abi_yk_leased_job" size="8" type="object-type" binding="global-binding" visibility="default-visibility" is-defined="yes"/>
 <elf-symbol name="abi_yk_leased_round" size="8" type="object-type" binding="global-binding" visibility="default-visibility" is-defined="yes"/>
-<elf-symbol name="abi_yk_leases_alone" size="8" type="object-type" binding="global-binding" visibility="default-visibility" is-defined="yes"/>
 <elf-symbol name="abi_yk_leases_announce" size="8" type="object-type" binding="global-binding" visibility="default-visibility" is-defined="yes"/>
 <elf-symbol name="abi_yk_leases_round" size="8" type="object-type" binding="global-binding" visibility="default-visibility" is-defined="yes"/>
 <elf-symbol name="abi_yk_leases_run" size="8" type="object-type" binding="global-binding" visibility="default-visibility" is-defined="yes"/>
@@ -1669,7 +1668,6 @@
 <pointer-type-def type-id="b1e12c0c" size-in-bits="64" id="94073706"/>
 <pointer-type-def type-id="53ca7924" size-in-bits="64" id="3d731196"/>
 <pointer-type-def type-id="bf070e9d" size-in-bits="64" id="e90765b1"/>
-<pointer-type-def type-id="309a7d3f" size-in-bits="64" id="7aec68ab"/>
 <pointer-type-def type-id="99024cde" size-in-bits="64" id="9acfc380"/>
 <pointer-type-def type-id="4cd0e187" size-in-bits="64" id="3580b083"/>
 <pointer-type-def type-id="e900faa1" size-in-bits="64" id="7aa87fe5"/>
@@ -1788,8 +1786,6 @@
 <pointer-type-def type-id="dc92a2ef" size-in-bits="64" id="ffd63c1f"/>
 <qualified-type-def type-id="f39d57ec" const="yes" id="4483449c"/>
 <pointer-type-def type-id="4483449c" size-in-bits="64" id="90a52a82"/>
-<qualified-type-def type-id="3ffec4ca" const="yes" id="3d28f83a"/>
-<pointer-type-def type-id="3d28f83a" size-in-bits="64" id="577e8130"/>
 <qualified-type-def type-id="e39c3a16" const="yes" id="7e946e26"/>
 <pointer-type-def type-id="7e946e26" size-in-bits="64" id="4fa93ce4"/>
 <qualified-type-def type-id="1b95b987" const="yes" id="d9d86ef7"/>
@@ -2582,7 +2578,6 @@
 <var-decl name="abi_yk_lease_check" type-id="8e87d3cc" mangled-name="abi_yk_lease_check" visibility="default" elf-symbol-id="abi_yk_lease_check"/>
 <var-decl name="abi_yk_leased_job" type-id="9580dd6a" mangled-name="abi_yk_leased_job" visibility="default" elf-symbol-id="abi_yk_leased_job"/>
 <var-decl name="abi_yk_leased_round" type-id="d30c992b" mangled-name="abi_yk_leased_round" visibility="default" elf-symbol-id="abi_yk_leased_round"/>
-<var-decl name="abi_yk_leases_alone" type-id="7aec68ab" mangled-name="abi_yk_leases_alone" visibility="default" elf-symbol-id="abi_yk_leases_alone"/>
 <var-decl name="abi_yk_leases_announce" type-id="264f2344" mangled-name="abi_yk_leases_announce" visibility="default" elf-symbol-id="abi_yk_leases_announce"/>
 <var-decl name="abi_yk_leases_round" type-id="13d2bda7" mangled-name="abi_yk_leases_round" visibility="default" elf-symbol-id="abi_yk_leases_round"/>
 <var-decl name="abi_yk_leases_run" type-id="fea7c213" mangled-name="abi_yk_leases_run" visibility="default" elf-symbol-id="abi_yk_leases_run"/>
@@ -2794,7 +2789,6 @@
 <function-type size-in-bits="64" id="d2caaf2b"><parameter type-id="340e7c6f"/><parameter type-id="9da381c4"/><return type-id="c894953d"/></function-type>
 <function-type size-in-bits="64" id="53ca7924"><parameter type-id="e9f4e15b"/><parameter type-id="95e97e5e"/><parameter type-id="a8702cec"/><return type-id="c894953d"/></function-type>
 <function-type size-in-bits="64" id="bf070e9d"><parameter type-id="aaeff88a"/><return type-id="c894953d"/></function-type>
-<function-type size-in-bits="64" id="309a7d3f"><parameter type-id="577e8130"/><return type-id="c894953d"/></function-type>
 <function-type size-in-bits="64" id="99024cde"><parameter type-id="f2d6472f"/><return type-id="c894953d"/></function-type>
 <function-type size-in-bits="64" id="4cd0e187"><parameter type-id="b5458f8b"/><parameter type-id="80f4b756"/><return type-id="c894953d"/></function-type>
 <function-type size-in-bits="64" id="e900faa1"><parameter type-id="53f00841"/><parameter type-id="95e97e5e"/><return type-id="c894953d"/></function-type>
