@@ -171,7 +171,6 @@ bool yk_is_json_line(const char *text, const char *end);
 /* Guesses the delimiter, unless one is given, and the quoting, and passes over titles. */
 yk_status yk_table_take_sample(yk_feed *feed, const yk_request *request, char delimiter,
                                yk_table_sample *sample, yk_dialect *dialect);
-int64_t yk_sample_width(const yk_table_sample *sample); /* the usual one */
 int yk_sample_count_titles(const yk_table_sample *sample, const yk_request *request);
 /* Gives the width that rows of `cells` have once their lists are spread over columns. */
 int64_t yk_sample_find_lists(const yk_table_sample *sample, int shift, const yk_request *request,

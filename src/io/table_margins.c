@@ -76,7 +76,8 @@ yk_remark yk_record_remark(const yk_margins *margins, yk_cursor record)
     return apart || (!fits && 2 * s.words > s.filled) ? YK_REMARK_YES : YK_REMARK_NO;
 }
 
-int64_t yk_sample_width(const yk_table_sample *sample)
+/* The usual one. */
+static int64_t sample_width(const yk_table_sample *sample)
 {
     int64_t best = 0;
     for (int r = sample->count / 2, most = 0; r < sample->count; r++) {
@@ -93,7 +94,7 @@ int64_t yk_sample_width(const yk_table_sample *sample)
 
 int yk_sample_count_titles(const yk_table_sample *sample, const yk_request *request)
 {
-    const int64_t width = yk_sample_width(sample);
+    const int64_t width = sample_width(sample);
     int titles = 0;
     bool lone = true; /* no line so far could be a row or a header */
     for (int r = 0; r + 1 < sample->count && width > 1; r++) {
