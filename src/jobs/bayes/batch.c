@@ -164,9 +164,24 @@ static yk_status emit_rows(const yk_batcher *self, yk_task *task, yk_csr from, i
     return emit(task, batch);
 }
 
+static yk_block *block_of(const yk_batcher *self, const yk_task *task)
+{
+    return yk_sparse_block(self->matrix, self->first_block + yk_task_index(task));
+}
+
+/* Such a block is passed on without being loaded or copied. */
+static bool is_batch(const yk_batcher *self, const yk_block *block)
+{
+    const yk_block_info *info = yk_block_describe(block);
+    return info->position >= self->first && info->rows <= self->end - info->position &&
+           info->rows <= self->most_rows && info->columns <= self->model->features;
+}
+
 static yk_status cut_rows(void *context, yk_task *task)
 {
     const yk_batcher *self = context;
+    if (is_batch(self, block_of(self, task)))
+        return yk_task_forward(task, 0, block_of(self, task));
     const yk_block_info *info = yk_block_describe(yk_task_input(task, 0));
     const yk_csr all = yk_sparse_view(yk_task_input(task, 0), yk_task_input_data(task, 0));
     const int64_t end = yk_min(info->rows, self->end - info->position);
@@ -182,7 +197,7 @@ static yk_status cut_rows(void *context, yk_task *task)
 static void plan_rows(void *context, const yk_task *task, yk_needs *needs)
 {
     const yk_batcher *self = context;
-    needs->companions[0] = yk_sparse_block(self->matrix, self->first_block + yk_task_index(task));
+    needs->companions[0] = is_batch(self, block_of(self, task)) ? NULL : block_of(self, task);
     needs->last_use = self->end == INT64_MAX;
 }
 

@@ -56,6 +56,7 @@ static void plan(void *context, const yk_task *task, yk_needs *needs)
     yk_arena arena = {0};
     lay_out(context, task, &arena);
     needs->scratch_bytes = arena.used;
+    needs->last_use = 1;
 }
 
 static yk_status finish(const predicting *self, const yk_task *task)

@@ -74,10 +74,12 @@ void yk_sum_gains(yk_csr rows, const yk_gains *table, double *sums)
     memset(sums, 0, (size_t)(rows.rows * table->classes) * sizeof *sums);
     for (int64_t row = 0; row < rows.rows; row++, sums += table->classes) {
         for (int64_t i = rows.starts[row]; i < rows.starts[row + 1]; i++) {
-            const int64_t soon = table->starts[rows.columns[yk_min(i + AHEAD, last)]];
+            const int64_t *soon = &table->starts[rows.columns[yk_min(i + AHEAD, last)]];
             __builtin_prefetch(&table->starts[rows.columns[yk_min(i + AHEAD + AHEAD, last)]]);
-            __builtin_prefetch(&table->gains[soon]);
-            __builtin_prefetch(&table->owners[soon]);
+            for (int at = 0; at <= 2 * PER_LINE; at += PER_LINE)
+                __builtin_prefetch(&table->gains[yk_min(soon[0] + at, soon[1])]);
+            __builtin_prefetch(&table->owners[soon[0]]);
+            __builtin_prefetch(&table->owners[soon[1]]);
             add_gains(table, rows.columns[i], rows.values ? rows.values[i] : 1, sums);
         }
     }

@@ -8,10 +8,34 @@
 #include <math.h>
 #include <string.h>
 
-/* Tells whether the arrays are as a block's must be. */
-static yk_status check_arrays(const yk_csr *arrays, int64_t columns, bool *tidy)
+/* Whether the arrays are as a block's must be. The loops over the entries run on vectors. */
+static bool is_tidy(const yk_csr *arrays, int64_t columns)
 {
-    *tidy = true;
+    const int64_t *starts = arrays->starts, first = starts[0], end = starts[arrays->rows];
+    for (int64_t row = 0; row < arrays->rows; row++) {
+        if (starts[row] < 0 || starts[row] > starts[row + 1])
+            return false;
+    }
+    const int32_t *at = arrays->columns;
+    uint32_t outside = first < end && (uint32_t)at[first] >= (uint32_t)columns;
+    int64_t descents = 0;
+    for (int64_t i = first + 1; i < end; i++) {
+        outside |= (uint32_t)at[i] >= (uint32_t)columns;
+        descents += at[i - 1] >= at[i];
+    }
+    for (const int64_t *start = starts; start < starts + arrays->rows; start++)
+        descents -= *start > first && *start < start[1] && at[*start - 1] >= at[*start];
+    uint64_t most, bits, signs = 0; /* a difference is negative for a zero, or too large a value */
+    memcpy(&most, &(double){YK_SPARSE_MAX_VALUE}, sizeof most);
+    for (int64_t i = first; i < end; i++) {
+        memcpy(&bits, &arrays->values[i], sizeof bits);
+        signs |= ((bits & INT64_MAX) - 1) | (most - (bits & INT64_MAX));
+    }
+    return !outside && !descents && !(signs >> 63);
+}
+
+static yk_status check_arrays(const yk_csr *arrays, int64_t columns)
+{
     for (int64_t row = 0; row < arrays->rows; row++) {
         const int64_t start = arrays->starts[row];
         if (start < 0 || start > arrays->starts[row + 1])
@@ -21,8 +45,6 @@ static yk_status check_arrays(const yk_csr *arrays, int64_t columns, bool *tidy)
                 return YK_FAIL(YK_EINPUT,
                                "the array: row %" PRId64 " has an entry in column %d of %" PRId64,
                                row, arrays->columns[i], columns);
-            *tidy &= (i == start || arrays->columns[i - 1] < arrays->columns[i]) &&
-                     arrays->values[i] != 0 && fabs(arrays->values[i]) <= YK_SPARSE_MAX_VALUE;
         }
     }
     return YK_OK;
@@ -103,10 +125,11 @@ static yk_status fill_from_arrays(const void *source, yk_filler *filler)
 
 static yk_status borrow(yk_sparse *matrix, int64_t columns)
 {
-    bool tidy;
     YK_TRY(yk_sparse_set_shape(matrix, matrix->borrowed.rows, columns));
-    YK_TRY(check_arrays(&matrix->borrowed, columns, &tidy));
-    return tidy ? wrap(matrix) : copy(matrix, fill_from_arrays, &matrix->borrowed, false);
+    if (is_tidy(&matrix->borrowed, columns))
+        return wrap(matrix);
+    YK_TRY(check_arrays(&matrix->borrowed, columns));
+    return copy(matrix, fill_from_arrays, &matrix->borrowed, false);
 }
 
 yk_status yk_sparse_borrow(yk_runtime *runtime, const yk_csr *arrays, int64_t columns,

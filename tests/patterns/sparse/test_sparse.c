@@ -143,11 +143,38 @@ static void borrowed_arrays_are_tidied_or_refused(void **state)
     yk_runtime_destroy(runtime);
 }
 
+/* Each flaw stands alone in arrays that are otherwise tidy, beside an empty row. */
+static void one_flaw_in_borrowed_arrays_is_seen(void **state)
+{
+    static const struct {
+        int at;
+        int32_t column;
+        double value;
+        int64_t entries; /* or 0 if it is refused */
+    } flaws[] = {{0, 1, -1e140, 5}, {0, -1, 1, 0},   {4, 8, 1, 0},     {1, 1, 1, 4},
+                 {3, 0, 1, 4},      {4, 5, -0.0, 4}, {0, 1, 1e141, 0}, {2, 0, NAN, 0}};
+    yk_runtime *runtime = open_runtime(1, 0, NULL);
+    for (size_t i = 0; i < sizeof flaws / sizeof *flaws; i++) {
+        int32_t columns[] = {1, 7, 0, 2, 5};
+        double values[] = {1, 1, 1, 1, 1};
+        columns[flaws[i].at] = flaws[i].column;
+        values[flaws[i].at] = flaws[i].value;
+        const yk_csr arrays = {4, (int64_t[]){0, 2, 2, 5, 5}, columns, values};
+        yk_sparse *matrix = NULL;
+        assert_int_equal(yk_sparse_borrow(runtime, &arrays, 8, &matrix),
+                         flaws[i].entries ? YK_OK : YK_EINPUT);
+        assert_int_equal(matrix ? yk_sparse_describe(matrix)->entries : 0, flaws[i].entries);
+        yk_sparse_close(matrix);
+    }
+    yk_runtime_destroy(runtime);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(entries_over_the_budget_add_up_in_their_order),
         cmocka_unit_test(borrowed_arrays_are_tidied_or_refused),
+        cmocka_unit_test(one_flaw_in_borrowed_arrays_is_seen),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
