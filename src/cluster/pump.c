@@ -22,11 +22,20 @@ enum {
     PATROLS_PER_TIMEOUT = 16
 };
 
+/* Once a packet has been lost, no channel's may follow it: a rank could hear that work is done, and
+ * not its result. Only what tells of the ranks' health still passes. */
+static bool is_for_channel(const void *frame_bytes)
+{
+    yk_frame frame;
+    memcpy(&frame, frame_bytes, sizeof frame);
+    return frame.kind < YK_FRAME_BEAT;
+}
+
 void yk_pump_post(yk_cluster *cluster, int to, const yk_frame *frame, const void *data,
                   size_t bytes)
 {
     yk_peer *peer = &cluster->peers[to];
-    if (peer->lost)
+    if (peer->lost || (cluster->broken && is_for_channel(frame)))
         return;
     yk_packet *packet = yk_packet_create(to, sizeof *frame + bytes);
     if (!packet) {
@@ -55,7 +64,10 @@ static bool post_all(yk_cluster *cluster)
     pthread_mutex_unlock(&cluster->lock);
     for (yk_packet *next; packet; packet = next) {
         next = packet->next;
-        cluster->carrier->post(cluster->carrier, packet);
+        if (cluster->carrier->trouble[0] && is_for_channel(packet->data))
+            free(packet);
+        else
+            cluster->carrier->post(cluster->carrier, packet);
     }
     pthread_mutex_lock(&cluster->lock);
     cluster->posting = false;
@@ -79,7 +91,7 @@ static void hear(yk_cluster *cluster, yk_packet *packet)
     } else if (frame.kind >= YK_FRAME_BEAT) {
         yk_health_hear(cluster, packet->peer, &frame, packet->data + sizeof frame,
                        packet->bytes - sizeof frame);
-    } else if (!cluster->peers[packet->peer].lost) {
+    } else if (!cluster->peers[packet->peer].lost && !cluster->carrier->trouble[0]) {
         yk_channel_hear(cluster, &frame, packet);
         return;
     }
