@@ -7,6 +7,7 @@
 #include "base/url.h"
 #include "base/util.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -57,9 +58,13 @@ static void put_value(FILE *file, cli_kind kind, const void *field)
 static void put_checksum(FILE *file, const char *path)
 {
     struct stat status;
-    FILE *graph = !stat(path, &status) && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
-    if (!graph)
+    if (stat(path, &status) || !S_ISREG(status.st_mode))
         return;
+    FILE *graph = fopen(path, "re");
+    if (!graph) {
+        fprintf(file, "the graph file's checksum=an error: %s\n", strerror(errno));
+        return;
+    }
     uint64_t sum = 0;
     for (int byte; (byte = getc_unlocked(graph)) != EOF;)
         sum = yk_random(sum, (uint64_t)byte);

@@ -136,13 +136,17 @@ class Ending:
 class Scene:
     """Runs one command line again and again in the current folder, over earlier outputs."""
 
-    def __init__(self, line, threads=1, devices="cpu"):
+    def __init__(self, line, threads=1, devices="cpu", launcher=None, rank=0):
+        """With a launcher there are two ranks, and the faults strike one of them."""
         self.command = [PROGRAM, *line.split(), "--devices", devices, "--threads", str(threads)]
-        self.env = os.environ | {
-            "LD_PRELOAD": str(SHIM),
-            "TMPDIR": "tmp",
-            "YOKE_CACHE_DIR": "cache",
-        }
+        self.env = os.environ | {"TMPDIR": "tmp", "YOKE_CACHE_DIR": "cache"}
+        self.alone = not launcher
+        if launcher:
+            ranks = [["-n", "1", *self.command] for _ in range(2)]
+            ranks[rank][2:2] = ["env", f"LD_PRELOAD={SHIM}"]
+            self.command = [*launcher.words, *ranks[0], ":", *ranks[1]]
+        else:
+            self.env["LD_PRELOAD"] = str(SHIM)
         for folder in ("out", "tmp"):
             shutil.rmtree(folder, ignore_errors=True)
             Path(folder).mkdir()
@@ -171,9 +175,16 @@ class Scene:
         counts = {name: int(count) for name, count in re.findall(r"(\w+)=(-?\d+)", books)}
         return Ending(done.returncode, said, counts, outputs())
 
-    def judge(self, end, cause, code=1, also_right=None):
+    def leaked(self, end):
+        """A rank ends with its watchdog, without the launcher's socket, and after a failure with
+        what MPI may still refer to."""
+        if self.alone:
+            return any(end.counts.get(held) for held in ("blocks", "mapped", "files", "threads"))
+        return end.counts.get("mapped") or "shim leaked +" in end.said
+
+    def judge(self, end, cause, code=1, also_right=None, also_codes=()):
         """What is wrong with how a run ended, or None."""
-        if end.code not in (0, code):
+        if end.code not in (0, code, *also_codes):
             return f"it ended with {end.code}"
         if end.code == 0 and end.outputs not in (self.right, also_right):
             return "it gave a wrong answer"
@@ -182,7 +193,7 @@ class Scene:
         written = set(re.findall(r"wrote out/(\S+)", end.said))
         if end.code and end.outputs != self.earlier | {name: self.right[name] for name in written}:
             return "it spoiled an earlier output"
-        if any(end.counts.get(held) for held in ("blocks", "mapped", "files", "threads")):
+        if self.leaked(end):
             return "it leaked"
         return f"it left {litter()}" if litter() else None
 

@@ -3,6 +3,7 @@ earlier outputs, leaks nothing and leaves no files behind. scenes.py judges each
 
 import ctypes
 import gzip
+import itertools
 import os
 import re
 import resource
@@ -108,6 +109,40 @@ def test_the_library_runs_out_of_memory_and_threads_for_good(stage, job):
 @pytest.mark.parametrize("name", each(SCENES, "knn"))
 def test_each_allocation_of_the_command_fails_in_turn(stage, name):
     assert sum(map(bool, Scene(stage(name)).sweep("a", CAUSES["a"]))) > 50
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("first", "name"), list(enumerate(["kmeans", "knn", "similar", "bayes"], 1))
+)
+def test_allocations_fail_on_a_device(stage, cuda_double, first, name):
+    """Each job takes every fourth, so that together they take all of the start that they share. A
+    search for libraries that has no memory finds none."""
+    scene = Scene(stage(name), devices="cuda:0")
+    assert "cuda:0 ran" in scene.run().said
+    cause = f"{CAUSES['a']}|NVRTC, CUDA's compiler, was not found"
+    assert len(scene.sweep("a", cause, calls=itertools.count(first, 4), also_codes=[2])) > 40
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("first", "name", "rank"),
+    [
+        (1, "kmeans", 0),
+        (1, "kmeans", 1),
+        (2, "knn", 0),
+        (2, "knn", 1),
+        (3, "similar", 0),
+        (3, "similar", 1),
+        (4, "run", 0),
+    ],
+)
+def test_allocations_fail_on_one_of_two_ranks(stage, mpich, rank, first, name):
+    """A rank that fails before it has started MPI is only missed by the other. Where the two cannot
+    end together, the launcher kills one and gives that signal's number."""
+    scene = Scene(f"{stage(name)} --cluster-timeout 3", launcher=mpich, rank=rank)
+    cause = f"{CAUSES['a']}|the ranks did not all start"
+    assert len(scene.sweep("a", cause, calls=itertools.count(first, 7), also_codes=[2, 9])) > 20
 
 
 @pytest.mark.long
