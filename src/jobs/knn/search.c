@@ -272,7 +272,7 @@ yk_status yk_knn_search(yk_runtime *runtime, const yk_dataset *base, const yk_da
 yk_status yk_knn_foresee(yk_runtime *runtime, const yk_dataset *base, const yk_dataset *queries,
                          const yk_knn_options *options, yk_knn_outlook *outlook)
 {
-    yk_knn_searcher searcher = {.scale = 1, .share = 1};
+    yk_knn_searcher searcher = {.scale = 1, .share = 1, .foreseen = true};
     YK_TRY(open_job(runtime, base, queries, options, &searcher.job));
     searcher.queries = (double)yk_dataset_rows(searcher.job.queries);
     const yk_status status = yk_knn_searcher_open(&searcher);

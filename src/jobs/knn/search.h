@@ -29,7 +29,8 @@ yk_status yk_knn_search_sample(yk_runtime *runtime, const yk_dataset *base,
                                yk_knn_rehearsal *rehearsal, const yk_dataset *queries,
                                const yk_knn_options *options, const yk_match_sink *neighbors);
 
-/* What yk_knn_search() would do on a runtime's lanes, that a sample does not show. */
+/* What yk_knn_search() would do on a runtime's lanes, that a sample does not show. The datasets may
+ * be another runtime's. */
 typedef struct yk_knn_outlook {
     int64_t packings; /* of each row of the base */
     double screened;  /* the share of the pairs */

@@ -14,7 +14,9 @@ typedef struct yk_knn_searcher {
     double share;   /* of the base that this rank can expect to search */
     double queries; /* that this rank can expect to search, or stands for */
     yk_pieces all;
-    yk_block *joined; /* see join.h */
+    bool foreseen;    /* it is opened only for its outlook, and runs no task */
+    bool joins;       /* see join.h */
+    yk_block *joined; /* NULL if it is only foreseen */
     bool tapered;     /* they are cut ever finer towards the end */
     bool resident;    /* that share is small beside the budget */
     int64_t most;     /* queries that the budget holds as a batch */
@@ -42,8 +44,8 @@ typedef struct yk_knn_searcher {
     _Atomic int64_t pairs; /* searched so far */
 } yk_knn_searcher;
 
-/* Needs `job`, but for its pieces, `scale`, `share`, `queries`, `route` and `leased`. Close it even
- * if this fails. */
+/* Needs `job`, but for its pieces, `scale`, `share`, `queries`, `route`, `leased` and
+ * `foreseen`. Close it even if this fails. */
 yk_status yk_knn_searcher_open(yk_knn_searcher *s);
 void yk_knn_searcher_close(yk_knn_searcher *s);
 

@@ -101,7 +101,7 @@ bool yk_knn_is_worth_sharing(const search *s, int64_t batch)
 {
     return s->resident && !s->tapered && yk_runtime_uses_cpu(s->job.runtime) &&
            !yk_knn_is_unscreened(&s->job, batch) &&
-           (s->job.sketcher.projects || s->job.mirrors || s->joined ||
+           (s->job.sketcher.projects || s->job.mirrors || s->joins ||
             count_scans(s, batch, false) >= SHARED_SCANS);
 }
 
@@ -144,8 +144,10 @@ yk_status yk_knn_searcher_open(search *s)
                          yk_ceil_div(yk_dataset_rows(s->job.base), pieces), &s->all));
     s->resident =
         (double)bytes_of(&s->all) * s->share < (double)yk_memory_available(s->job.memory) / 4;
-    if (s->route == YK_KNN_SCREEN && !s->job.mirrors && !s->leased && s->scale == 1 &&
-        !yk_runtime_named_devices(s->job.runtime) && yk_knn_join_pays(&s->job, &s->all, s->queries))
+    s->joins = s->route == YK_KNN_SCREEN && !s->job.mirrors && !s->leased && s->scale == 1 &&
+               !yk_runtime_named_devices(s->job.runtime) &&
+               yk_knn_join_pays(&s->job, &s->all, s->queries);
+    if (s->joins && !s->foreseen)
         YK_TRY(yk_knn_join(&s->job, &s->all, &s->joined));
     s->job.pieces = s->all;
     s->effort.products = (double)yk_dataset_rows(s->job.queries) *

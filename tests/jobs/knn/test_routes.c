@@ -149,6 +149,23 @@ static void a_base_is_joined_where_queries_want_most_of_its_rows(void **state)
     }
 }
 
+/* As `yoke plan` asks, of a runtime with other lanes than the dataset's. */
+static void a_join_is_foreseen_without_being_done(void **state)
+{
+    const yk_row rows = sample_rows(SAMPLE_NOISE, 1, 0, 300, 21, true);
+    yk_runtime *owner = open_runtime(2, 0, NULL), *alone = open_runtime(1, 0, NULL);
+    yk_dataset *base = open_rows(owner, rows, 300, 100);
+    yk_knn_options options = YK_KNN_OPTIONS;
+    options.k = 30;
+    yk_knn_outlook outlook;
+    assert_ok(yk_knn_foresee(alone, base, NULL, &options, &outlook));
+    assert_int_equal(outlook.packings, 1);
+    yk_dataset_close(base);
+    yk_runtime_destroy(alone);
+    yk_runtime_destroy(owner);
+    free((void *)rows.values);
+}
+
 /* It is packed in parts, and its lanes settle their candidates a run of rows at a time. */
 static void a_base_that_no_cache_keeps_gives_the_reference(void **state)
 {
@@ -189,6 +206,7 @@ int main(void)
         cmocka_unit_test(a_small_budget_still_takes_whole_panels),
         cmocka_unit_test(a_guess_that_is_too_low_is_made_good),
         cmocka_unit_test(a_base_is_joined_where_queries_want_most_of_its_rows),
+        cmocka_unit_test(a_join_is_foreseen_without_being_done),
         cmocka_unit_test(a_base_that_no_cache_keeps_gives_the_reference),
         cmocka_unit_test(the_last_pieces_are_cut_finer_for_several_lanes),
     };
