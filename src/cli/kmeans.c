@@ -15,8 +15,6 @@ static bool is_weighted(const cli_settings *settings)
 
 static yk_status check(const cli_settings *settings)
 {
-    if (settings->weights && settings->weights_file)
-        return YK_FAIL(YK_EINVAL, "--weights and --weights-file exclude each other; give one");
     if (is_weighted(settings) && settings->target)
         return YK_FAIL(YK_EINVAL,
                        "--target does not go with weights; name the features with --columns");
@@ -69,12 +67,29 @@ yk_kmeans_options cli_kmeans_options(const cli_settings *settings)
     return options;
 }
 
-/* Weights are read as the data set's target, so that they follow its rows when some are dropped. */
+/* Weights are read as the data set's target, so that they follow its rows when some are dropped.
+ * The readers' messages are put right in whole phrases, since a file or a column may be called
+ * "target" too. */
 static yk_status explain_weights(yk_status status)
 {
-    return status == YK_EINPUT && strstr(yk_error_message(), "target")
-               ? YK_FAIL(status, "%s (here the weights are the target)", yk_error_message())
-               : status;
+    static const char *const phrases[][2] = {{"name it with --id or --target", "name it with --id"},
+                                             {" or a --target-file", ""},
+                                             {"--target", "--weights"},
+                                             {"a missing target", "a missing weight"},
+                                             {"numeric targets", "numeric weights"},
+                                             {"ids or targets", "ids or weights"},
+                                             {" targets, but", " weights, but"},
+                                             {" targets below", " weights below"},
+                                             {" the target is ", " the weight is "},
+                                             {"id or the target", "id or the weight"}};
+    for (size_t i = 0; status != YK_OK && i < YK_COUNT(phrases); i++) {
+        const yk_error_text old = yk_error_save();
+        const char *at = strstr(old.text, phrases[i][0]);
+        if (at)
+            yk_error_set("%.*s%s%s", (int)(at - old.text), old.text, phrases[i][1],
+                         at + strlen(phrases[i][0]));
+    }
+    return status;
 }
 
 static yk_status open_data(cli_run *run)

@@ -166,8 +166,27 @@ def test_weights_follow_their_rows_and_are_checked(yoke):
     assert np.load("c.npy").tolist() == [[3]]
     line = "kmeans t.csv -k 1 --columns w"
     yoke.fails(f"{line} --weights-file w.txt", "the weight of row 1 is -2")
-    yoke.fails(f"{line} --weights x", "t.csv", "the weights are the target")
-    yoke.fails(f"{line} --weights x --weights-file w.txt", "give one")
     yoke.fails(f"{line} --weights-file w.txt --target x", "--columns")
     Path("w.csv").write_text("1\n2\n3\n")
     yoke.fails(f"{line} --weights-file w.csv -o w.csv", "also an input")
+    Path("two.csv").write_text("u,v\n1,3\n1,9\n1,1\n")
+    line = "kmeans t.csv -k 1 --columns x --missing drop --centers c.npy"
+    yoke(f"{line} --weights-file two.csv --weights v")
+    assert np.load("c.npy").tolist() == [[1]]
+
+
+def test_errors_in_weights_do_not_speak_of_targets(yoke):
+    Path("target.csv").write_text("x,gap,word\n0,1,1\n4,,b\n")
+    Path("one.txt").write_text("1\n")
+    np.save("nan.npy", [1, np.nan])
+    for options, words in {
+        "--weights nope": '"nope" (wanted by --weights)',
+        "--columns word --weights x": "name it with --id, or leave",
+        "--columns x --weights x": "is the id or the weight,",
+        "--columns x --weights gap": 'target.csv: line 3, column 1 ("gap"): "" is a missing weight',
+        "--columns x --weights word": "numeric weights, so check --weights",
+        "--columns x --weights-file target.csv": "ids or weights needs one column",
+        "--columns x --weights-file one.txt": "1 weights, but",
+        "--columns x --weights-file nan.npy": "the weight is NaN",
+    }.items():
+        yoke.fails(f"kmeans target.csv -k 1 {options}", words)

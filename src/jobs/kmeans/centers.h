@@ -35,8 +35,7 @@ typedef struct yk_centers {
     int64_t chunk_rows; /* how many rows are assigned together */
     bool paired;        /* at first, if they pair well; groups then only share out the moving */
     bool regrouped;     /* since the last move, so that the rows' bounds are for other slots */
-    bool bare; /* no packed rows are screened against them, so they are neither arranged nor packed
-                */
+    bool bare;          /* they meet no packed rows, so they are neither arranged nor packed */
     double *values;     /* k × columns; also the allocation of the arrays below */
     double *shifts;     /* per centre, the square of its last move */
     float *drifts;      /* per centre, at least its last move in the frame */

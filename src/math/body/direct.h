@@ -41,8 +41,7 @@ INLINE void direct_step(int count, bool norms, const yk_frame *frame, direct_til
     }
 }
 
-/* The tile's rows are those of the lanes from `lane` on. It takes `count` others from `first` on.
- */
+/* The tile's rows are those of the lanes from `lane` on, against `count` others from `first`. */
 INLINE void direct_products(int count, bool norms, const yk_frame *frame, direct_tile *tile,
                             const yk_packed *const *others, int64_t first, int64_t lane,
                             direct_parts parts)
