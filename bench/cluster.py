@@ -22,6 +22,7 @@ from bench.process import output_of
 
 CASES = [
     Case("ranks-kmeans", KMEANS, "kmeans", Blobs(40, 300), 500_000, k=100, rounds=100),
+    Case("ranks-kmeans-long", KMEANS, "kmeans", Blobs(40, 300), 2_000_000, k=100, rounds=25),
     Case("ranks-knn", KNN, "knn", Blobs(128, 1000), 500_000, k=10, queries=3000),
 ]
 NAMES = [case.name for case in CASES] + cluster_model.NAMES

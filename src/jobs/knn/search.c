@@ -23,6 +23,7 @@ enum {
 
 enum {
     ROWS_PER_MATCH = 64, /* of the base, from which each rank's own k best cost little */
+    ROWS_PER_RANK = 4,   /* or this many for each rank: on a few, rank 0 has little to merge */
     PLAN_BY_BASE = 0
 };
 
@@ -150,12 +151,14 @@ static yk_status lead_by_base(spread *self, yk_leases *leases)
     return YK_OK;
 }
 
-/* A lease of queries reads the whole base, which must then be at hand and worth it. */
+/* With leases of queries each rank packs the whole base, which must be at hand and worth it. */
 static bool is_better_by_base(const yk_knn_searcher *s)
 {
     const yk_knn_job *job = &s->job;
+    const int64_t ranks = yk_ranks_count(job->runtime);
+    const int64_t rows = ranks > 1 ? yk_min(ROWS_PER_RANK * ranks, ROWS_PER_MATCH) : ROWS_PER_MATCH;
     return s->share < 1 || !s->resident ||
-           yk_dataset_rows(job->base) / job->k / ROWS_PER_MATCH > yk_dataset_rows(job->queries);
+           yk_dataset_rows(job->base) / job->k / rows > yk_dataset_rows(job->queries);
 }
 
 static yk_status lead(void *context, yk_leases *leases)
