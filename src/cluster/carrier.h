@@ -37,6 +37,7 @@ typedef struct yk_carrier {
     bool survives;    /* the launcher lets the others go on after a death */
     const char *host; /* NULL for this machine's name */
     char trouble[512];
+    double patience; /* seconds for which `close` waits for the others; its user may raise this */
 
     /* Takes the packet over. Those for one peer arrive in order. */
     void (*post)(struct yk_carrier *carrier, yk_packet *packet);

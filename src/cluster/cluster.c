@@ -8,6 +8,7 @@
 #include "data/budget.h"
 
 #include <limits.h>
+#include <math.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -62,6 +63,7 @@ static yk_status start(yk_cluster *cluster, const yk_cluster_options *options)
 {
     cluster->options = *options;
     YK_TRY(yk_cluster_choose_timeout(options->timeout, &cluster->options.timeout));
+    cluster->carrier->patience = fmax(cluster->carrier->patience, cluster->options.timeout);
     for (int rank = 0; rank < cluster->size; rank++) {
         (void)snprintf(cluster->peers[rank].host, YK_HOST_BYTES, "an unknown host");
         cluster->peers[rank].watched = (rank == 0) != (cluster->rank == 0);

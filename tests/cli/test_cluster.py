@@ -176,5 +176,9 @@ def test_no_message_outlives_its_cluster_and_two_groups_are_refused(abi, request
     assert (strays, done.returncode) == ("0 strays", 0)
 
 
+def test_closing_gives_up_on_ranks_that_never_come(mpirun):
+    assert run_carrier(mpirun, "openmpi", "alone").stdout.startswith("finalized: 0\n")
+
+
 def test_a_program_must_allow_threads(mpich):
     assert "MPI_THREAD_MULTIPLE" in run_guest(mpich, "mpich").stderr

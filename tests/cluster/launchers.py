@@ -90,9 +90,9 @@ def run_guest(launcher: Launcher, abi: str, *words: object) -> subprocess.Comple
     return subprocess.run(command, capture_output=True, text=True, timeout=120)
 
 
-def run_carrier(launcher: Launcher, abi: str) -> subprocess.CompletedProcess[str]:
+def run_carrier(launcher: Launcher, abi: str, *words: str) -> subprocess.CompletedProcess[str]:
     """Runs guest/carrier.c on three ranks."""
-    command = [*launcher(3), BUILD / f"tests/carrier_{abi}", BUILD / f"libyoke-{abi}.so"]
+    command = [*launcher(3), BUILD / f"tests/carrier_{abi}", BUILD / f"libyoke-{abi}.so", *words]
     return subprocess.run(command, capture_output=True, text=True, timeout=120)
 
 

@@ -18,7 +18,7 @@ int MPIX_Comm_failure_get_acked(MPI_Comm comm, MPI_Group *failed) __attribute__(
 enum {
     TAG = 1,
     POLLS_PER_ROLL_CALL = 32,
-    DRAIN_SECONDS = 10, /* ranks close within milliseconds, unless one has given up on the rest */
+    DRAIN_SECONDS = 10, /* at least; ranks that are well close within milliseconds */
     DRAIN_NAP_NANOSECONDS = 20000
 };
 
@@ -239,29 +239,39 @@ static yk_carrier_news poll_carrier(yk_carrier *carrier, yk_packet **packet, int
     return self->transfers ? YK_CARRIER_BUSY : YK_CARRIER_QUIET;
 }
 
+typedef enum drain_end {
+    DRAINED,
+    SPOILT,  /* all ranks came, but this one may have left messages behind */
+    DESERTED /* some rank has died or fallen silent, and MPI_Finalize() would wait for it */
+} drain_end;
+
 /* MPI must not be finalized with a message unreceived, such as a last heartbeat, and MPICH would
  * hand it to the program's next communicator. So each rank learns how many it was sent, and takes
- * them in. False if a rank dies or does not come. */
-static bool drain(mpi_carrier *self)
+ * them in. A step of more than a second means that the job was suspended. */
+static drain_end drain(mpi_carrier *self)
 {
     MPI_Request sum;
     int summed = 0, dead;
     if (MPI_Ireduce_scatter_block(self->sent, &self->due, 1, MPI_UINT64_T, MPI_SUM, self->comm,
                                   &sum) != MPI_SUCCESS)
-        return false;
-    for (const double end = MPI_Wtime() + DRAIN_SECONDS; MPI_Wtime() < end;) {
+        return DESERTED;
+    for (double left = self->carrier.patience, then = MPI_Wtime(); left > 0;) {
         yk_packet *packet;
         const yk_carrier_news news = poll_carrier(&self->carrier, &packet, &dead);
         free(packet);
-        if (news == YK_CARRIER_DEATH || news == YK_CARRIER_BROKEN ||
-            MPI_Test(&sum, &summed, MPI_STATUS_IGNORE) != MPI_SUCCESS)
-            return false;
+        if (news == YK_CARRIER_DEATH || MPI_Test(&sum, &summed, MPI_STATUS_IGNORE) != MPI_SUCCESS)
+            return DESERTED;
+        if (summed && news == YK_CARRIER_BROKEN)
+            return SPOILT;
         if (summed && self->received == self->due && !self->transfers)
-            return true;
+            return DRAINED;
         if (news != YK_CARRIER_PACKET)
             nanosleep(&(struct timespec){.tv_nsec = DRAIN_NAP_NANOSECONDS}, NULL);
+        const double step = MPI_Wtime() - then;
+        then += step;
+        left -= step < 1 ? step : 1;
     }
-    return false;
+    return DESERTED;
 }
 
 /* What MPI may yet touch is not freed: the packets of transfers that are still under way, and after
@@ -270,18 +280,18 @@ static void close_carrier(yk_carrier *carrier, bool together)
 {
     mpi_carrier *self = (mpi_carrier *)carrier;
     const bool tried = together && call_roll(self) == 0;
-    const bool drained = tried && drain(self);
+    const drain_end end = tried ? drain(self) : DESERTED;
     for (transfer *next; self->transfers; self->transfers = next) {
         next = self->transfers->next;
         MPI_Request_free(&self->transfers->request);
         free(self->transfers);
     }
-    const bool finalizes = tried && self->owns_mpi && call_roll(self) == 0;
-    if (drained)
+    const bool finalizes = end != DESERTED && self->owns_mpi && call_roll(self) == 0;
+    if (end == DRAINED)
         MPI_Comm_free(&self->comm);
     if (finalizes)
         MPI_Finalize();
-    if (drained || !tried)
+    if (end == DRAINED || !tried)
         free(self);
 }
 
@@ -332,6 +342,7 @@ static yk_carrier *open_carrier(const void *communicator, const char **reason)
         return NULL;
     self->carrier = (yk_carrier){.size = size,
                                  .survives = has_ulfm(),
+                                 .patience = DRAIN_SECONDS,
                                  .post = post,
                                  .backlog = backlog,
                                  .poll = poll_carrier,

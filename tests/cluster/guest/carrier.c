@@ -1,11 +1,13 @@
 /* `carrier MODULE` holds an MPI module to what MPI asks of a library. Rank 0 prints why an
- * inter-communicator is refused, and how many unread packets outlive their carrier. */
+ * inter-communicator is refused, and how many unread packets outlive their carrier. After a second
+ * word it alone closes, and prints whether MPI was finalized. */
 #include "cluster/carrier.h"
 
 #include <dlfcn.h>
 #include <mpi.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 static const char *refusal_of_two_groups(const yk_carrier_module *module, int rank)
 {
@@ -40,15 +42,32 @@ static int strays_after(const yk_carrier_module *module, size_t bytes)
     return strays;
 }
 
+/* The module starts MPI. The other ranks are silent, as beyond a cut link, until they are ended. */
+static int close_alone(const yk_carrier_module *module)
+{
+    const char *reason;
+    yk_carrier *carrier = module->open(NULL, &reason);
+    if (carrier->rank > 0)
+        return (int)sleep(300);
+    carrier->patience = 0.01;
+    carrier->close(carrier, true);
+    int finalized;
+    MPI_Finalized(&finalized);
+    printf("finalized: %d\n", finalized);
+    return 1;
+}
+
 int main(int argc, char **argv)
 {
-    int level, rank;
-    MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &level);
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     void *library = argc > 1 ? dlopen(argv[1], RTLD_NOW) : NULL;
     const yk_carrier_module *module = library ? dlsym(library, "yk_mpi_module") : NULL;
     if (!module)
         return 2;
+    if (argc > 2)
+        return close_alone(module);
+    int level, rank;
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &level);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     const char *refusal = refusal_of_two_groups(module, rank);
     const int small = strays_after(module, 32), large = strays_after(module, 256 << 10);
     if (rank == 0)
