@@ -192,14 +192,23 @@ yk_status cli_relay_start(cli_run *run)
                                                           : YK_OK;
 }
 
+/* The census would wait for ever for a rank that lives and was not asked. */
+static yk_status call_census(cli_relay *self)
+{
+    for (int rank = 1; rank < yk_cluster_size(self->cluster); rank++) {
+        const yk_status status = yk_channel_send(self->channel, rank, TAG_CENSUS, NULL, 0);
+        if (status != YK_OK && status != YK_ELOST)
+            return status;
+    }
+    return take_census(self, &self->census);
+}
+
 const cli_census *cli_relay_census(cli_relay *relay)
 {
     if (relay->counted)
         return relay->census;
     relay->counted = true;
-    for (int rank = 1; rank < yk_cluster_size(relay->cluster); rank++)
-        (void)yk_channel_send(relay->channel, rank, TAG_CENSUS, NULL, 0);
-    (void)yk_cluster_fail(relay->cluster, take_census(relay, &relay->census));
+    (void)yk_cluster_fail(relay->cluster, call_census(relay));
     return relay->census;
 }
 

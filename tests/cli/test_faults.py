@@ -135,6 +135,7 @@ def test_allocations_fail_on_a_device(stage, cuda_double, first, name):
         (3, "similar", 0),
         (3, "similar", 1),
         (4, "run", 0),
+        (4, "run", 1),
     ],
 )
 def test_allocations_fail_on_one_of_two_ranks(stage, mpich, rank, first, name):
@@ -143,6 +144,19 @@ def test_allocations_fail_on_one_of_two_ranks(stage, mpich, rank, first, name):
     scene = Scene(f"{stage(name)} --cluster-timeout 3", launcher=mpich, rank=rank)
     cause = f"{CAUSES['a']}|the ranks did not all start"
     assert len(scene.sweep("a", cause, calls=itertools.count(first, 7), also_codes=[2, 9])) > 20
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("rank", [0, 1])
+def test_each_allocation_fails_as_two_ranks_end(stage, mpich, rank):
+    """These are for the ranks' totals and their farewells, after the job itself."""
+    scene = Scene(f"{stage('similar')} --cluster-timeout 3", launcher=mpich, rank=rank)
+    total = sorted(scene.run("a:0").counts["calls"] for _ in range(3))[1]  # it varies a little
+    ends = [
+        scene.sweep("a", CAUSES["a"], calls=[call], also_codes=[2, 9])
+        for call in range(total - 50, total + 5)
+    ]
+    assert any(itertools.chain(*ends))
 
 
 @pytest.mark.long

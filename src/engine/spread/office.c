@@ -253,8 +253,10 @@ static void fail_job_if_broken(const yk_office *office)
     yk_session *session = office->session;
     const yk_graph *graph = session->graph;
     yk_lanes_lock(lanes_of(office));
-    const yk_status status = session->broken ? graph->status : YK_OK;
-    if (status != YK_OK)
+    yk_status status = session->broken ? graph->status : YK_OK;
+    if (status == YK_ECANCELLED)
+        status = YK_FAIL(session->breach, "%s", session->breach_text.text);
+    else if (status != YK_OK)
         yk_error_set("%s", graph->error ? graph->error : yk_status_text(status));
     yk_lanes_unlock(lanes_of(office));
     if (status != YK_OK)

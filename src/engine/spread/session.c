@@ -93,6 +93,8 @@ void yk_session_break(yk_session *session, yk_status status)
     if (status == YK_OK || session->broken)
         return;
     session->broken = true;
+    session->breach = status;
+    session->breach_text = yk_error_save();
     yk_session_fail(session, status);
     yk_office_wake(session);
 }

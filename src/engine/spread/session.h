@@ -17,6 +17,7 @@
 #ifndef YK_ENGINE_SPREAD_SESSION_H
 #define YK_ENGINE_SPREAD_SESSION_H
 
+#include "base/util.h"
 #include "engine/spread/hooks.h"
 #include "engine/spread/memos.h"
 #include "policy/lessor.h"
@@ -171,6 +172,8 @@ struct yk_session {
     int lost;          /* a member whose loss has spoilt the attempt, or 0 */
     yk_memos verdicts; /* the workers' failures, or on a worker END */
     bool broken;       /* memos can no longer be relied on */
+    yk_status breach;  /* why, which the graph does not record once it has been halted */
+    yk_error_text breach_text;
 };
 
 #define YK_EACH_STATION(station, session)           \
