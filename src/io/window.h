@@ -25,7 +25,7 @@ typedef struct yk_window_watcher {
     yk_status (*check)(void);
 } yk_window_watcher;
 
-void yk_window_set_watcher(const yk_window_watcher *watcher);
+void yk_window_set_watcher(const yk_window_watcher *given);
 
 /* The watcher's `check`, if there is one. */
 yk_status yk_window_check_mapped(void);
