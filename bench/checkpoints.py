@@ -21,8 +21,8 @@ from bench.tracing import FEWEST_TURNS, MOST_ADDED, share_added
 
 # A machine's speed drifts within seconds, so short runs make closer pairs.
 CASES = [
-    replace(cluster.CASES[0], name="saved-kmeans", rounds=40),
-    replace(cluster.CASES[1], name="saved-knn", queries=1500),
+    replace(cluster.SHORT_ROUNDS, name="saved-kmeans", rounds=40),
+    replace(cluster.SEARCH, name="saved-knn", queries=1500),
 ]
 INTERVAL, OFTEN = 60, 0.05  # seconds between saves
 SECONDS_PER_REPEAT = 14  # of each row

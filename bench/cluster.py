@@ -20,10 +20,12 @@ from bench.command import Yoke
 from bench.data import Blobs, read_into_cache
 from bench.process import output_of
 
+SHORT_ROUNDS = Case("ranks-kmeans", KMEANS, "kmeans", Blobs(40, 300), 500_000, k=100, rounds=100)
+SEARCH = Case("ranks-knn", KNN, "knn", Blobs(128, 1000), 500_000, k=10, queries=3000)
 CASES = [
-    Case("ranks-kmeans", KMEANS, "kmeans", Blobs(40, 300), 500_000, k=100, rounds=100),
-    Case("ranks-kmeans-long", KMEANS, "kmeans", Blobs(40, 300), 2_000_000, k=100, rounds=25),
-    Case("ranks-knn", KNN, "knn", Blobs(128, 1000), 500_000, k=10, queries=3000),
+    SHORT_ROUNDS,
+    replace(SHORT_ROUNDS, name="ranks-kmeans-long", rows=2_000_000, rounds=25),
+    SEARCH,
 ]
 NAMES = [case.name for case in CASES] + cluster_model.NAMES
 LEAST_SHARE = 0.9  # of the process's speed
