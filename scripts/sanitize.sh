@@ -22,6 +22,9 @@ configure "$folder" -DYOKE_SANITIZE="$1" -DCMAKE_C_FLAGS_RELEASE=-O1 -DYOKE_WERR
 # Tests ask for impossible amounts of memory, and expect an error rather than an abort.
 # PoCL's compiler gives its thread a signal stack, which ASan would then free as its own.
 export ASAN_OPTIONS=allocator_may_return_null=1:use_sigaltstack=0 UBSAN_OPTIONS=print_stacktrace=1
+# It can also misjudge where a loaded library's thread-local storage lies, and its leak check then
+# crashes now and then.
+ASAN_OPTIONS+=:intercept_tls_get_addr=0
 export TSAN_OPTIONS=allocator_may_return_null=1:halt_on_error=1
 export LSAN_OPTIONS="suppressions='$PWD/scripts/leaks.supp':print_suppressions=0"
 # Kernels are not instrumented, so those that `make test` compiled will do.
