@@ -13,7 +13,6 @@
 #include <inttypes.h>
 
 /* A checkpoint names units by their index, so these are part of its format. */
-/* A checkpoint counts in the units that the first three give, so they can never change. */
 enum {
     FEW_UNITS = 64,
     MANY_UNITS = 1 << 16,
